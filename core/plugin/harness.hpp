@@ -1,0 +1,102 @@
+// A harness plugin, typed. docs/plugins.md describes the fields.
+#pragma once
+
+#include "model/agent_event.hpp"
+#include "plugin/options.hpp"
+#include "util/process.hpp"
+
+namespace drudge {
+
+enum class ResumeAbility { none, same_directory, anywhere };
+BOOST_DESCRIBE_ENUM(ResumeAbility, none, same_directory, anywhere)
+
+struct HarnessTraits {
+  std::string program;
+  std::string install;
+  ResumeAbility resume = ResumeAbility::none;
+  bool read_only = false;
+  bool reports_cost = false;
+  bool gauges = false;
+  Strings variables;
+  Strings hosts;
+  Strings files;
+  Prices prices;
+  Strings attribution;
+};
+BOOST_DESCRIBE_STRUCT(HarnessTraits, (),
+                      (program, install, resume, read_only, reports_cost, gauges, variables, hosts, files,
+                       prices, attribution))
+
+enum class Access { read_only, edit, full };
+BOOST_DESCRIBE_ENUM(Access, read_only, edit, full)
+
+struct Resume {
+  std::string id;
+  RawJson state;
+};
+BOOST_DESCRIBE_STRUCT(Resume, (), (id, state))
+
+struct AgentRequest {
+  fs::path program;
+  std::string prompt;
+  fs::path workspace;
+  std::vector<fs::path> git_dirs;
+  fs::path scratch;
+  Access permissions = Access::edit;
+  Strings allowed_commands;
+  Environment env;
+  std::optional<Resume> resume;
+};
+BOOST_DESCRIBE_STRUCT(AgentRequest, (),
+                      (program, prompt, workspace, git_dirs, scratch, permissions, allowed_commands, env,
+                       resume))
+
+// A plugin with the name and the checked options that the user gave it.
+struct HarnessChoice {
+  PluginFile plugin;
+  std::string name;
+  Options options;
+};
+BOOST_DESCRIBE_STRUCT(HarnessChoice, (), (plugin, name, options))
+
+class Harness {
+ public:
+  explicit Harness(HarnessChoice choice);
+
+  const HarnessChoice& choice() const { return choice_; }
+  const Plugin& plugin() const { return plugin_; }
+  HarnessTraits describe() const;
+  // The command with which a person opens the conversation; empty when the harness has none.
+  Strings attach(const AgentRequest& request) const;
+
+ private:
+  HarnessChoice choice_;
+  Plugin plugin_;
+};
+
+enum class Channel { out = 1, err = 2 };
+
+// One run of an agent, as its harness follows it. Each call throws OutsideFailure if the harness fails.
+class HarnessRun {
+ public:
+  HarnessRun(const Harness& harness, const AgentRequest& request);
+  HarnessRun(const HarnessRun&) = delete;
+  HarnessRun& operator=(const HarnessRun&) = delete;
+  ~HarnessRun();
+
+  const Program& program() const;
+  std::vector<AgentEvent> read(Channel channel, std::string_view line);
+  bool polls() const;
+  std::vector<AgentEvent> poll();
+  std::vector<AgentEvent> finish(int exit_code);
+
+  // Bytes that wait for the agent's stdin. The caller removes what it has written.
+  std::string& input();
+  bool wants_input_closed() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace drudge

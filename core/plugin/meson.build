@@ -1,0 +1,11 @@
+plugin_dependencies = [
+  model,
+  sdk_c,
+  dependency('boost', modules: ['filesystem'], static: true, include_type: 'system'),
+  dependency('dl'),
+]
+plugin = declare_dependency(
+  dependencies: plugin_dependencies,
+  link_with: static_library('plugin', 'call.cpp', 'harness.cpp', 'loader.cpp', 'options.cpp', 'sandbox.cpp',
+    dependencies: plugin_dependencies),
+)

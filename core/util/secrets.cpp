@@ -1,0 +1,72 @@
+#include "util/secrets.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "util/environment.hpp"
+#include "util/patterns.hpp"
+
+namespace drudge {
+namespace {
+
+constexpr std::string_view mask = "[secret]";
+
+bool is_secret(const std::string& name, const std::string& value) {
+  // Short values, numbers and paths turn up in ordinary text, which masking them would damage.
+  if (value.size() < 8 || value.front() == '/' ||
+      value.find_first_not_of("0123456789") == std::string::npos) {
+    return false;
+  }
+  static const Strings telling{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "APIKEY", "PAT"};
+  const Strings words = split(upper(name), '_');
+  return !name.starts_with("GIT_CONFIG_") &&
+         std::ranges::any_of(words, [](const std::string& word) { return contains(telling, word); });
+}
+
+// Longest first, so that a secret which contains another is masked whole.
+const Strings& known_secrets() {
+  static const Strings secrets = [] {
+    Strings found;
+    for (const auto& [name, value] : current_environment()) {
+      if (is_secret(name, value)) found.push_back(value);
+    }
+    std::ranges::sort(found, std::greater{}, &std::string::size);
+    return found;
+  }();
+  return secrets;
+}
+
+}  // namespace
+
+std::string mask_known_secrets(std::string_view text) {
+  std::string masked{text};
+  for (const std::string& secret : known_secrets()) {
+    if (contains(masked, secret)) masked = replace_all(masked, secret, mask);
+  }
+  return masked;
+}
+
+std::string mask_secrets(std::string_view text) {
+  static const Pattern token{
+      R"(\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|sk-[\w-]{20,}|xox[abprs]-[\w-]{10,})"
+      R"(|AKIA[0-9A-Z]{16}|npm_\w{36})|(\bBearer |Authorization: Basic )[\w.~+/=-]{16,})"
+      R"(|(://[^\s/:@"]+:)[^\s/@"]+(@))"};
+  return token.replace(mask_known_secrets(text), fmt::format(R"(\1\2{}\3)", mask));
+}
+
+std::string SecretFilter::pass(std::string_view piece) {
+  std::string text = mask_known_secrets(held_.append(piece));
+  std::size_t held = 0;
+  for (const std::string_view secret : known_secrets()) {
+    for (std::size_t size = std::min(secret.size() - 1, text.size()); size > held; --size) {
+      if (text.ends_with(secret.substr(0, size))) held = size;
+    }
+  }
+  held_ = text.substr(text.size() - held);
+  text.resize(text.size() - held);
+  return text;
+}
+
+std::string SecretFilter::finish() { return std::exchange(held_, {}); }
+
+}  // namespace drudge

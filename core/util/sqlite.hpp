@@ -1,0 +1,61 @@
+// Owners of SQLite handles. A broken constraint throws Conflict, and any other failure OutsideFailure.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "util/files.hpp"
+#include "util/time.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace drudge::sqlite {
+
+std::string version();
+
+class Statement {
+ public:
+  Statement(sqlite3* connection, std::string_view sql);
+
+  // Each call binds the next parameter.
+  void bind_null();
+  void bind_integer(std::int64_t value);
+  void bind_real(double value);
+  void bind_text(std::string_view value);
+
+  // Whether there is a row to read.
+  bool step();
+  bool is_null(int column) const;
+  std::int64_t integer(int column) const;
+  double real(int column) const;
+  std::string_view text(int column) const;
+
+ private:
+  void check(int code) const;
+
+  sqlite3* connection_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+  int bound_ = 0;
+};
+
+class Database {
+ public:
+  // The file must exist. `patience` is how long to wait for another connection's lock.
+  Database(const fs::path& file, Duration patience);
+
+  Statement prepare(std::string_view sql) const { return {handle_.get(), sql}; }
+  // Any number of statements, without parameters.
+  void execute(const std::string& sql) const;
+  bool in_transaction() const;
+  void roll_back() const noexcept;
+  // By default the last connection to close folds the write-ahead log into the file, with two more syncs.
+  void keep_log_on_close() const;
+
+ private:
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+}  // namespace drudge::sqlite

@@ -1,0 +1,31 @@
+project('drudge', 'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'optimization=2', 'warning_level=3'],
+)
+
+if host_machine.system() != 'linux'
+  error('drudge runs on Linux only')
+endif
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  # Designated initialisers leave members out on purpose: they keep their defaults.
+  '-Wno-missing-field-initializers',
+  '-Wshadow',
+  '-DDRUDGE_VERSION="@0@"'.format(meson.project_version()),
+  language: 'cpp',
+)
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
+  # GCC 12 raises these inside std::string and std::optional when it optimises (its bugs 105329 and 80635).
+  add_project_arguments('-Wno-restrict', '-Wno-maybe-uninitialized', language: 'cpp')
+endif
+
+boost_json = dependency('boost', version: '>=1.81', modules: ['json'], include_type: 'system')
+fmt = dependency('fmt', version: '>=9')
+
+subdir('core')
+subdir('plugins')
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,17 @@
+test_base = declare_dependency(
+  include_directories: include_directories('.'),
+  dependencies: dependency('catch2'),
+  compile_args: [
+    '-DDRUDGE_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+    '-DDRUDGE_BUILD_DIR="@0@"'.format(meson.project_build_root()),
+  ],
+)
+# Tests spend their time in other programs, so optimising them would only slow the build.
+test_options = ['optimization=0']
+test_main = declare_dependency(
+  dependencies: test_base,
+  link_whole: static_library('test-main', 'support/main.cpp', dependencies: dependency('catch2'),
+    override_options: test_options),
+)
+
+subdir('harness')
