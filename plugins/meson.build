@@ -1,8 +1,18 @@
 # Every plugin is built into this folder, where the built program looks for it. They use the public SDK only.
 plugin_sources = {
+  'agent-claude': files('agents/claude/claude.cpp', 'agents/claude/command.cpp'),
+  'agent-codex': files('agents/codex/codex.cpp', 'agents/codex/command.cpp', 'agents/codex/meter.cpp',
+    'agents/codex/refusal.cpp'),
   'agent-command': files('agents/command/command.cpp'),
+  'agent-opencode': files('agents/opencode/command.cpp', 'agents/opencode/opencode.cpp'),
   'sandbox-host': files('sandboxes/host/host.cpp'),
 }
+
+plugin_common = static_library('plugin-common', 'common/events.cpp', 'common/launch.cpp', 'common/shell.cpp',
+  dependencies: sdk,
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true,
+)
 
 plugins = []
 foreach name, sources : plugin_sources
@@ -10,6 +20,7 @@ foreach name, sources : plugin_sources
     name_prefix: '',
     include_directories: include_directories('.'),
     dependencies: sdk,
+    link_with: plugin_common,
     gnu_symbol_visibility: 'inlineshidden',
   )
 endforeach

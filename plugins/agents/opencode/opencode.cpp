@@ -1,0 +1,176 @@
+// OpenCode as an agent: reads the stream of `opencode run`.
+#include <cctype>
+
+#include "agents/opencode/command.hpp"
+#include "common/retry_watch.hpp"
+#include "common/text.hpp"
+
+namespace {
+using namespace drudge::common;
+using namespace drudge::sdk;
+
+// opencode passes on the words of whichever provider it calls, and its log has no status.
+std::string_view kind_of(std::string words, std::int64_t status) {
+  for (char& letter : words) {
+    letter = letter == '_' ? ' ' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  if (contains(words, "usage limit")) return "usage_limit";
+  if (contains_any(words, {"insufficient quota", "insufficient credit", "insufficient balance",
+                           "credit balance", "plan and billing"})) {
+    return "billing";
+  }
+  if (status != 0) return kind_of_status(status);
+  if (contains_any(words, {"rate limit", "too many requests"})) return "rate_limit";
+  return contains_any(words, {"overloaded", "cannot connect", "timed out", "unavailable"}) ? "outage" : "";
+}
+
+std::int64_t reset_time(View event) {
+  const View data = event["error"]["data"];
+  const Value body = parse(data["responseBody"].text());
+  if (const View stated = View{body}["error"]["resets_at"]) return stated.integer();
+  const Value wait = parse(data["responseHeaders"]["retry-after"].text());
+  return wait.is_int64() ? event["timestamp"].integer() / 1000 + wait.get_int64() : 0;
+}
+
+class OpenCode {
+ public:
+  static constexpr const char* options = DRUDGE_CLI_OPTIONS("opencode");
+
+  static Object describe(Call&, View request) {
+    return {
+        {"program", request["options"]["program"].text()},
+        {"install", "npm install --global opencode-ai"},
+        // Resumed elsewhere, it works in the old directory and then hangs.
+        {"resume", "same_directory"},
+        {"read_only", true},
+        {"reports_cost", true},
+        {"variables", list({"OPENCODE_*", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY",
+                            "GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "XDG_CACHE_HOME",
+                            "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "NODE_EXTRA_CA_CERTS"})},
+        {"hosts",
+         list({"opencode.ai", "models.opencode.ai", "api.anthropic.com", "api.openai.com", "auth.openai.com",
+               "chatgpt.com", "openrouter.ai", "generativelanguage.googleapis.com"})},
+        {"files", list({"~/.config/opencode", "~/.local/share/opencode", "~/.local/state/opencode",
+                        "~/.cache/opencode"})},
+        // It asks for no trailer, but the models that it calls write their own.
+        {"attribution", list({R"(^\s*Co-Authored-By:.*<noreply@(opencode\.ai|anthropic\.com|openai\.com)>)",
+                              R"(^\W*Generated with \[?(opencode|Claude Code|Codex)\b)"})}};
+  }
+
+  static Object attach(Call&, View request) {
+    CommandLine line{request};
+    line.add({request["workspace"].text(), "--session", request["resume"]["id"].text()});
+    return line.reply();
+  }
+
+  Object start(Call& call, View request) {
+    model_ = request["options"]["model"].text();
+    retries_.configure(request);
+    send_prompt(call, request);
+    return drudge::opencode::command(request);
+  }
+
+  void read(Call& call, Channel channel, std::string_view line) {
+    if (channel == Channel::err) return read_log(call, line);
+    const Value parsed = parse(line);
+    const View event{parsed};
+    if (const View id = event["sessionID"]; id && id.text() != session_) {
+      session_ = id.text();
+      emit_session(call, session_);
+    }
+    const std::string_view type = event["type"].text();
+    const View part = event["part"];
+    if (type == "step_start" || type == "step_finish") {
+      result_.ok = part["reason"].text() == "stop";
+      retries_.clear();
+      error_.reset();
+    }
+    if (type == "text") {
+      answer_ = part["text"].text();
+      emit_text(call, answer_);
+    }
+    if (type == "tool_use") read_tool(call, part["tool"].text(), part["state"]);
+    if (type == "step_finish") read_step(call, part);
+    if (type == "error") read_error(event);
+  }
+
+  void poll(Call& call) { retries_.check(call); }
+
+  void finish(Call& call, int exit_code) {
+    if (error_) {
+      result_.ok = false;
+      result_.text = error_->message;
+      if (!error_->kind.empty()) emit(call, *error_);
+    } else if (result_.ok) {
+      result_.text = answer_;
+    } else if (retries_.pending()) {
+      emit(call, *retries_.pending());
+    } else if (session_.empty()) {
+      result_.text = complaints_.text();
+      result_.unknown_conversation = contains(result_.text, "Session not found");
+    } else if (exit_code == 0) {
+      result_.text = "opencode ended before the model had finished, after a step that ended in " + ending_ +
+                     "\n" + std::string{complaints_.text()};
+    }
+    emit(call, result_);
+  }
+
+ private:
+  void read_log(Call& call, std::string_view line) {
+    complaints_.add(line);
+    if (!contains(line, R"(message="stream error")") || contains(line, " small=true ")) return;
+    const Value quoted = parse(after(line, " error.error="));
+    const std::string message{quoted.is_string() ? View{quoted}.text() : after(line, " error.error=")};
+    emit_notice(call, message);
+    const std::string_view kind = kind_of(message, 0);
+    // No retry cures these, and opencode would wait in silence until the limit resets.
+    const bool is_lasting = kind == "usage_limit" || kind == "billing";
+    retries_.refused({std::string{kind.empty() ? "outage" : kind}, message, 0, is_lasting});
+    if (is_lasting) emit(call, *retries_.pending());
+  }
+
+  static void read_tool(Call& call, std::string_view name, View state) {
+    emit_tool(call, name, state["input"]);
+    if (state["error"]) emit_notice(call, state["error"].text());
+    if (const auto code = state["metadata"]["exit"].integer(); code != 0) {
+      emit_notice(call, "Exit code " + std::to_string(code) + "\n" + std::string{state["output"].text()});
+    }
+  }
+
+  void read_step(Call& call, View step) {
+    ++result_.turns;
+    ending_ = step["reason"].text();
+    const View tokens = step["tokens"];
+    Usage usage{{tokens["input"].integer(), tokens["output"].integer() + tokens["reasoning"].integer(),
+                 tokens["cache"]["read"].integer(), tokens["cache"]["write"].integer()},
+                model_};
+    // opencode also gives 0 for a model whose price it does not know, which the price table may have.
+    if (step["cost"].number() > 0) usage.cost_usd = step["cost"].number();
+    emit(call, usage);
+  }
+
+  void read_error(View event) {
+    const View error = event["error"];
+    const View data = error["data"];
+    const std::string message{data["message"] ? data["message"].text() : error["name"].text()};
+    std::string_view kind =
+        kind_of(message + " " + std::string{data["responseBody"].text()}, data["statusCode"].integer());
+    if (error["name"].text() == "ProviderAuthError") kind = "auth";
+    if (kind.empty() && data["isRetryable"].flag()) kind = "outage";
+    error_ = Refusal{std::string{kind}, message, reset_time(event)};
+  }
+
+  std::string model_;
+  RetryWatch retries_;
+  Complaints complaints_;
+  std::string session_;
+  std::string answer_;
+  std::string ending_;
+  // What ended the run. Its kind is empty when that was no refusal.
+  std::optional<Refusal> error_;
+  Result result_;
+};
+
+}  // namespace
+
+const drudge_plugin drudge_plugin_entry = harness<OpenCode>("opencode", DRUDGE_VERSION);
