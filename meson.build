@@ -26,6 +26,13 @@ fmt = dependency('fmt', version: '>=9')
 
 subdir('core')
 subdir('plugins')
+
+# It stands beside the folder of plugins. Each shared library would add to the start of every command.
+drudge = executable('drudge', main_sources,
+  dependencies: cli,
+  link_args: ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL'],
+)
+
 if get_option('tests')
   subdir('tests')
 endif

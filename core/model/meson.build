@@ -1,4 +1,8 @@
 model = declare_dependency(
   dependencies: util,
-  link_with: static_library('model', 'agent_event.cpp', 'usage.cpp', dependencies: util),
+  link_with: static_library('model',
+    'agent_event.cpp', 'conclusion.cpp', 'lifecycle.cpp', 'session.cpp', 'task.cpp', 'ticket.cpp',
+    'todo_list.cpp', 'usage.cpp',
+    dependencies: util,
+  ),
 )

@@ -21,6 +21,8 @@ namespace drudge {
 template <class Tag>
 struct Name {
   std::string text;
+
+  bool empty() const { return text.empty(); }
   auto operator<=>(const Name&) const = default;
 };
 
@@ -42,26 +44,29 @@ concept Quantity = requires(T value) {
   value.count;
 };
 
+// A trailing underscore, which avoids a keyword, is not part of a member's or an enumerator's written name.
+constexpr std::string_view written_name(std::string_view identifier) {
+  return identifier.substr(0, identifier.size() - (identifier.ends_with('_') ? 1 : 0));
+}
+
 // Calls `visit(name, pointer to member)` for each member of a described struct, its bases' members first.
 template <class T, class Visit>
 void for_each_member(Visit visit) {
   using namespace boost::describe;
   boost::mp11::mp_for_each<describe_members<T, mod_public | mod_inherited>>(
-      [&](auto member) { visit(std::string_view{member.name}, member.pointer); });
+      [&](auto member) { visit(written_name(member.name), member.pointer); });
 }
 
 // Set this for an enum whose names are written in capitals.
 template <class Enum>
 inline constexpr bool written_in_capitals = false;
 
-// An enumerator's written name. A trailing underscore, which avoids a keyword, is not part of it.
 template <class Enum>
 std::string name_of(Enum value) {
   std::string_view name;
   boost::mp11::mp_for_each<boost::describe::describe_enumerators<Enum>>([&](auto entry) {
-    if (entry.value == value) name = entry.name;
+    if (entry.value == value) name = written_name(entry.name);
   });
-  if (name.ends_with('_')) name.remove_suffix(1);
   return written_in_capitals<Enum> ? upper(name) : std::string{name};
 }
 

@@ -1,0 +1,84 @@
+#include "commands/context.hpp"
+
+#include <cstdlib>
+
+#include "config/load.hpp"
+#include "ledger/projects.hpp"
+#include "ledger/tasks.hpp"
+#include "pipeline/advance.hpp"
+#include "workspace/repository.hpp"
+
+namespace drudge {
+
+Context::Context(Caller caller) : caller_{std::move(caller)}, home_{find_home()} {}
+
+fs::path Context::ledger_file() {
+  const fs::path named =
+      caller_.ledger.empty() ? fs::path{variable("DRUDGE_DB").value_or("")} : caller_.ledger;
+  if (named == ":memory:")
+    throw Invalid{"the ledger cannot be in memory, since processes share it", Hint{"name a file"}};
+  return named.empty() ? home_ / "ledger.sqlite" : caller_.directory / expand_home(named);
+}
+
+Site& Context::site() {
+  if (!site_) site_.emplace(home_, ledger_file());
+  return *site_;
+}
+
+Site& Context::current_site() {
+  advance_all(site(), Busy::skip);
+  return site();
+}
+
+const Settings& Context::machine_settings() {
+  if (machine_settings_) return *machine_settings_;
+  Settings settings = load_machine_settings(home_);
+  if (!settings.env_file.empty() && fs::exists(settings.env_file)) {
+    for (const auto& [name, value] : read_env_file(settings.env_file)) setenv(name.c_str(), value.c_str(), 0);
+  }
+  return machine_settings_.emplace(std::move(settings));
+}
+
+std::optional<fs::path> Context::project_root() {
+  return caller_.project.empty() ? find_project_root(caller_.directory)
+                                 : project_named(ledger(), caller_.project).root;
+}
+
+const Settings& Context::settings() {
+  if (settings_) return *settings_;
+  const auto root = project_root();
+  return settings_.emplace(root ? load_project_settings(machine_settings(), *root) : machine_settings());
+}
+
+const Project* Context::find_project() {
+  if (!project_) {
+    const auto root = project_root();
+    if (!root) return nullptr;
+    const Settings& loaded = settings();
+    project_ = Project{register_project(ledger(), *root, loaded.project.name), loaded};
+  }
+  return &*project_;
+}
+
+const Project& Context::project() {
+  if (const Project* found = find_project()) return *found;
+  const auto repository = find_repository(caller_.directory);
+  if (!repository) {
+    throw Invalid{
+        fmt::format("{} is not in a git repository or a drudge project", caller_.directory.string()),
+        Hint{"go to your repository and run: drudge init"}};
+  }
+  // This refuses a repository that has no commits, which `init` would only say next.
+  [[maybe_unused]] const Branches branches{*repository, "origin"};
+  throw Invalid{fmt::format("{} is not a drudge project yet", repository->string()),
+                Hint{"run: drudge init"}};
+}
+
+std::optional<ProjectId> Context::project_id() {
+  const Project* found = find_project();
+  return found != nullptr ? std::optional{found->id} : std::nullopt;
+}
+
+TaskId Context::task_id(const std::string& name) { return get_task(ledger(), {std::string{trim(name)}}).id; }
+
+}  // namespace drudge

@@ -1,0 +1,61 @@
+// Who runs a command, and where. The ledger and the settings are opened when they are first needed.
+#pragma once
+
+#include "commands/page.hpp"
+#include "session/site.hpp"
+#include "util/json.hpp"
+
+namespace drudge {
+
+// What a front gives a command.
+struct Caller {
+  std::string name;
+  fs::path directory;
+  // Empty for DRUDGE_DB, or else the ledger in the home.
+  fs::path ledger;
+  // Empty for the project that holds `directory`.
+  std::string project;
+  // Takes a line about work in progress.
+  std::function<void(const Row&)> progress = [](const Row&) {};
+  // Takes one item of a stream, such as --follow gives, as data and as text.
+  std::function<void(const json::Object&, const Row&)> stream = [](const json::Object&, const Row&) {};
+  // Takes what to tell a person who interrupts the command.
+  std::function<void(const std::string&)> on_interrupt = [](const std::string&) {};
+};
+
+class Context {
+ public:
+  explicit Context(Caller caller);
+
+  const Caller& caller() const { return caller_; }
+  const fs::path& home() const { return home_; }
+  fs::path ledger_file();
+  Site& site();
+  Ledger& ledger() { return site().ledger; }
+  // The site, once Sessions whose supervisors have died are closed and their Tasks have moved on.
+  Site& current_site();
+
+  // From config.toml. The first call puts the variables of its env_file in this process's environment.
+  const Settings& machine_settings();
+  std::optional<fs::path> project_root();
+  // The project's settings, or else the machine's. Needs no ledger, unless the caller named a project.
+  const Settings& settings();
+  // Registers a project that the ledger does not know yet. Null outside any project.
+  const Project* find_project();
+  // Throws Invalid outside any project, saying what is missing.
+  const Project& project();
+  std::optional<ProjectId> project_id();
+
+  // The id as the ledger writes it. Throws NotFound.
+  TaskId task_id(const std::string& name);
+
+ private:
+  Caller caller_;
+  fs::path home_;
+  std::optional<Settings> machine_settings_;
+  std::optional<Settings> settings_;
+  std::optional<Site> site_;
+  std::optional<Project> project_;
+};
+
+}  // namespace drudge

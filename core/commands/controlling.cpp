@@ -1,0 +1,192 @@
+// stop, pause, unpause, reconcile, and task abort, take and handback
+#include "commands/define.hpp"
+#include "commands/follow.hpp"
+#include "commands/groups.hpp"
+#include "commands/task_view.hpp"
+#include "ledger/events.hpp"
+#include "ledger/tasks.hpp"
+#include "pipeline/advance.hpp"
+#include "pipeline/control.hpp"
+#include "session/choices.hpp"
+#include "util/secrets.hpp"
+
+namespace drudge {
+namespace {
+
+struct Stop {
+  std::string id;
+  bool all = false;
+};
+BOOST_DESCRIBE_STRUCT(Stop, (), (id, all))
+
+struct StoppedTask : TaskView {
+  std::vector<TaskId> stopped;
+};
+BOOST_DESCRIBE_STRUCT(StoppedTask, (TaskView), (stopped))
+
+struct StoppedAll {
+  std::vector<TaskId> stopped;
+  bool paused = true;
+};
+BOOST_DESCRIBE_STRUCT(StoppedAll, (), (stopped, paused))
+
+Reply stop(Context& context, const Stop& given) {
+  if (given.all != given.id.empty()) {
+    throw Invalid{
+        "stop needs either a task or --all",
+        Hint{"run drudge stop ID or drudge stop --all; the daemon has its own: drudge daemon stop"}};
+  }
+  if (given.all) {
+    return reply_with(
+        StoppedAll{stop_all(context.site(), context.caller().name)},
+        [](Page& page, const StoppedAll& result) {
+          page.line(result.stopped.empty()
+                        ? "Nothing was running."
+                        : fmt::format("Stopped {}. The work so far is kept.",
+                                      list_some(json::to<Strings>(json::from(result.stopped)))));
+          page.line("drudge is paused until: drudge unpause");
+        });
+  }
+  const TaskId id = context.task_id(given.id);
+  stop_task(context.site(), id, context.caller().name);
+  return reply_with(StoppedTask{view_task(context, id), {id}},
+                    [](Page& page, const StoppedTask& result) { render_state(page, result); });
+}
+
+struct Pause {
+  bool paused = false;
+};
+BOOST_DESCRIBE_STRUCT(Pause, (), (paused))
+
+template <bool Paused>
+Pause set_pause(Context& context, const NoParameters&) {
+  Transaction transaction{context.ledger()};
+  set_paused(transaction, Paused, context.caller().name);
+  transaction.commit();
+  return {Paused};
+}
+
+void render_pause(Page& page, const Pause& result) {
+  page.line(result.paused ? "Paused. Running tasks go on, and queued ones start only by: drudge task run"
+                          : "Not paused.");
+}
+
+struct Abort : OneTask {
+  std::string reason;
+};
+BOOST_DESCRIBE_STRUCT(Abort, (OneTask), (reason))
+
+TaskView abort(Context& context, const Abort& given) {
+  const TaskId id = context.task_id(given.id);
+  cancel_task(context.site(), id, context.caller().name, mask_known_secrets(given.reason));
+  return view_task(context, id);
+}
+
+struct Taken : TaskView {
+  // The shell command that opens the agent's conversation.
+  std::optional<std::string> attach;
+};
+BOOST_DESCRIBE_STRUCT(Taken, (TaskView), (attach))
+
+// The Task is the person's either way, so a harness that is gone only costs them this convenience.
+std::optional<std::string> attach_command(const Site& site, const Task& task) try {
+  if (!task.conversation) return std::nullopt;
+  const Project project = project_of(site, task);
+  const Harness harness =
+      choose_harness(site.plugins, project.settings, task.conversation->harness, task.model);
+  const HarnessTraits traits = harness.describe();
+  const fs::path directory =
+      traits.resume == ResumeAbility::same_directory ? task.conversation->directory : project.root;
+  const Strings argv = harness.attach({.program = find_agent_program(harness, traits, project.root),
+                                       .workspace = directory,
+                                       .resume = Resume{task.conversation->id, task.conversation->state}});
+  if (argv.empty()) return std::nullopt;
+  return fmt::format("{} && {}", shell_words({"cd", directory}), shell_words(argv));
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+Taken take(Context& context, const OneTask& given) {
+  const TaskId id = context.task_id(given.id);
+  take_task(context.site(), id, context.caller().name);
+  return {view_task(context, id), attach_command(context.site(), get_task(context.ledger(), id))};
+}
+
+void render_taken(Page& page, const Taken& result) {
+  page.line({{result.id.text, Tone::strong}, "is yours. Nothing touches it until you hand it back."});
+  page.fields(
+      {{"  its branch", result.branch ? shell_words({"git", "switch", *result.branch}) : ""},
+       {"  also kept", result.kept.empty() ? "" : result.kept.back().ref + ", " + result.kept.back().why},
+       {"  its agent", result.attach.value_or("")},
+       {"  when done", result.next.value_or("")}});
+}
+
+struct Handback : OneTask {
+  bool wait = false;
+};
+BOOST_DESCRIBE_STRUCT(Handback, (OneTask), (wait))
+
+Reply hand_back(Context& context, const Handback& given) {
+  const TaskId id = context.task_id(given.id);
+  std::vector followers{progress_follower(context, id)};
+  hand_task_back(context.site(), id, context.caller().name);
+  if (given.wait) follow(context, followers);
+  const TaskView task = view_task(context, id);
+  Reply reply = reply_with(task, render_state);
+  if (given.wait) reply.exit_code = exit_code_after_waiting(task.status);
+  return reply;
+}
+
+struct Reconciled {
+  std::vector<TaskId> advanced;
+};
+BOOST_DESCRIBE_STRUCT(Reconciled, (), (advanced))
+
+Reconciled reconcile(Context& context, const NoParameters&) {
+  Site& site = context.site();
+  for (const TaskId& id : tasks_in_phase(site.ledger, Phase::waiting_checkout))
+    rejoin_line(site, TaskLock{site.ledger, id}, id);
+  return {advance_all(site, Busy::wait)};
+}
+
+void render_reconciled(Page& page, const Reconciled& result) {
+  page.line(result.advanced.empty()
+                ? "Nothing was left undone."
+                : "Moved on: " + list_some(json::to<Strings>(json::from(result.advanced))));
+}
+
+}  // namespace
+
+void add_controlling(Commands& commands) {
+  commands.push_back(define(
+      {.name = "stop",
+       .help = "End a task's agent now and keep its work",
+       .effects = Effects::writes,
+       .parameters = {{"id", "The task", Form::optional_argument}, {"all", "Stop every task, and pause"}},
+       .survives_bad_settings = true},
+      stop));
+  commands.push_back(define({.name = "task abort",
+                             .help = "Cancel a task, end its agent and keep its work",
+                             .effects = Effects::writes,
+                             .parameters = {task_argument(), {"reason", "Why"}},
+                             .survives_bad_settings = true},
+                            abort, render_state));
+  commands.push_back(define({"task take",
+                             "Take a task over; nothing automatic touches it until handback",
+                             Effects::writes,
+                             {task_argument()}},
+                            take, render_taken));
+  commands.push_back(define({"task handback",
+                             "Give a taken task back, to be checked and reviewed",
+                             Effects::writes,
+                             {task_argument(), {"wait", "Follow it until it needs a person"}}},
+                            hand_back));
+  commands.push_back(
+      define({"pause", "Hold queued tasks back", Effects::writes}, set_pause<true>, render_pause));
+  commands.push_back(define({"unpause", "End a pause", Effects::writes}, set_pause<false>, render_pause));
+  commands.push_back(
+      define({"reconcile", "Finish whatever a crash left undone, and retry waiting merges", Effects::writes},
+             reconcile, render_reconciled));
+}
+
+}  // namespace drudge

@@ -1,0 +1,176 @@
+// doctor
+#include "commands/define.hpp"
+#include "commands/groups.hpp"
+#include "session/choices.hpp"
+#include "session/prompt.hpp"
+#include "session/variables.hpp"
+#include "workspace/repository.hpp"
+
+namespace drudge {
+namespace {
+
+constexpr std::uintmax_t little_space = 500 * MiB;
+
+enum class Finding { ok, warn, fail };
+BOOST_DESCRIBE_ENUM(Finding, ok, warn, fail)
+
+struct Check {
+  std::string name;
+  Finding status = Finding::ok;
+  std::string detail;
+  std::optional<std::string> remedy;
+};
+BOOST_DESCRIBE_STRUCT(Check, (), (name, status, detail, remedy))
+
+struct Report {
+  std::vector<Check> checks;
+  Strings failed;
+  Strings warnings;
+  bool healthy = true;
+
+  int exit_code() const { return healthy ? 0 : 2; }
+
+  void add(Check check) {
+    if (check.status != Finding::ok)
+      (check.status == Finding::fail ? failed : warnings).push_back(check.name);
+    healthy = failed.empty();
+    checks.push_back(std::move(check));
+  }
+
+  // `probe` returns what it saw, or throws what is wrong. Says whether it passed.
+  bool probe(const std::string& name, Finding severity, const std::function<std::string()>& look) {
+    try {
+      add({name, Finding::ok, look()});
+      return true;
+    } catch (const std::exception& failure) {
+      const auto* error = dynamic_cast<const Error*>(&failure);
+      add({name, severity, failure.what(),
+           error != nullptr && !error->hint().empty() ? error->hint()
+                                                      : "correct that, then run drudge doctor again"});
+      return false;
+    }
+  }
+};
+BOOST_DESCRIBE_STRUCT(Report, (), (checks, failed, warnings, healthy))
+
+std::string check_git() {
+  const std::string version = git_version();
+  const Strings parts = split(version, '.');
+  if (std::pair{std::stoi(parts.at(0)), std::stoi(parts.at(1))} < std::pair{2, 38}) {
+    throw OutsideFailure{fmt::format("git {} cannot merge without a work tree", version),
+                         Hint{"install git 2.38 or newer"}};
+  }
+  return fmt::format("git {} at {}", version, find_program("git", current_environment())->string());
+}
+
+void check_ledger(Report& report, const fs::path& file) {
+  if (!fs::exists(file))
+    return report.add({"ledger", Finding::warn, file.string() + " does not exist yet", "run: drudge init"});
+  LedgerHealth health;
+  const bool readable = report.probe("ledger", Finding::fail, [&] {
+    health = inspect_ledger(file);
+    if (health.integrity != "ok")
+      throw Invalid{fmt::format("{} is damaged: {}", file.string(), health.integrity),
+                    Hint{"restore it from a backup"}};
+    return fmt::format("{} (mode {:04o}, integrity ok)", file.string(),
+                       static_cast<unsigned>(fs::status(file).permissions()));
+  });
+  if (!readable) return;
+  if ((fs::status(file).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none) {
+    report.add({"ledger-mode", Finding::warn, "other users can read the ledger",
+                "run: " + shell_words({"chmod", "600", file})});
+  }
+  report.add(health.journal_mode == "wal" ? Check{"journal-mode", Finding::ok, "wal"}
+                                          : Check{"journal-mode", Finding::warn, health.journal_mode,
+                                                  "keep the ledger on a local disk"});
+}
+
+std::string check_disk(fs::path place) {
+  while (!fs::exists(place)) place = place.parent_path();
+  const std::uintmax_t available = fs::space(place).available;
+  std::string detail = fmt::format("{} MiB free on {}", available / MiB, place.string());
+  if (available < little_space) throw OutsideFailure{"only " + detail, Hint{"free some space"}};
+  return detail;
+}
+
+void check_project(Report& report, const fs::path& root, const Settings& settings) {
+  for (const RepositorySettings& repository : settings.repositories) {
+    const Git git{below(root, repository.path)};
+    report.probe("repository:" + repository.path, Finding::fail, [&] {
+      const std::string base = Branches{git.directory(), repository.remote}.base(repository.base);
+      require_tools(git);
+      require_identity(git);
+      return fmt::format("{}, with the base {}", git.directory().string(), base);
+    });
+    if (repository.verify.empty()) {
+      report.add({"verify:" + repository.path, Finding::warn, "nothing checks the agent's work",
+                  "set verify in drudge.toml"});
+    }
+  }
+  report.probe("variables", Finding::fail, [&] {
+    require_variables(settings);
+    return fmt::format("{} passed in by agent.env", count_of(std::ssize(settings.agent.env), "variable"));
+  });
+}
+
+Report doctor(Context& context, const NoParameters&) {
+  Report report;
+  const PluginPath plugins = PluginPath::standard(context.home());
+  report.add({"sqlite", Finding::ok, "SQLite " + sqlite::version()});
+  check_ledger(report, context.ledger_file());
+  report.probe("adapter:git", Finding::fail, check_git);
+  report.probe("disk", Finding::warn, [&] { return check_disk(context.ledger_file()); });
+  report.probe("plugins", Finding::warn, [&] {
+    Strings names;
+    for (const PluginFile& file : plugins.files()) names.push_back(Plugin{file}.file().name);
+    return join(names, ", ");
+  });
+  const bool has_settings = report.probe("settings", Finding::fail, [&] {
+    for (const std::string& warning : check_plugin_settings(plugins, context.settings())) {
+      report.add({"unused-settings", Finding::warn, warning, "install that plugin, or remove the table"});
+    }
+    prompt_template(context.settings());
+    return std::string{"valid"};
+  });
+  if (!has_settings) return report;
+  const Settings& settings = context.settings();
+  const auto root = context.project_root();
+  // Outside a project no agent is needed yet.
+  report.probe("agent:" + settings.agent.harness, root ? Finding::fail : Finding::warn, [&] {
+    const Harness harness = choose_harness(plugins, settings, settings.agent.harness);
+    return find_agent_program(harness, harness.describe(), root.value_or(context.caller().directory))
+        .string();
+  });
+  if (root) check_project(report, *root, settings);
+  return report;
+}
+
+void render_report(Page& page, const Report& report) {
+  for (const Check& check : report.checks) {
+    const Tone tone = check.status == Finding::ok     ? Tone::good
+                      : check.status == Finding::warn ? Tone::attention
+                                                      : Tone::bad;
+    page.line(
+        {{fmt::format("{:4}", name_of(check.status)), tone}, fmt::format("{:14}", check.name), check.detail});
+    if (check.remedy) page.line({fmt::format("{:19}", ""), {*check.remedy, Tone::faint}});
+  }
+}
+
+Reply report_on(Context& context, const NoParameters& given) {
+  Reply reply = reply_with(doctor(context, given), render_report);
+  for (json::Value& check : reply.data["checks"].get_array()) {
+    if (check.at("remedy").is_null()) check.get_object().erase("remedy");
+  }
+  return reply;
+}
+
+}  // namespace
+
+void add_doctor(Commands& commands) {
+  commands.push_back(define({.name = "doctor",
+                             .help = "Check this machine and this project; it repairs nothing",
+                             .survives_bad_settings = true},
+                            report_on));
+}
+
+}  // namespace drudge

@@ -1,0 +1,115 @@
+#include "commands/follow.hpp"
+
+#include "commands/task_view.hpp"
+#include "ledger/projects.hpp"
+#include "ledger/sessions.hpp"
+#include "ledger/tasks.hpp"
+#include "pipeline/advance.hpp"
+#include "session/run_directory.hpp"
+
+namespace drudge {
+namespace {
+
+constexpr std::size_t longest_tool_input = 200;
+
+std::string indented(std::string_view text) { return "  " + replace_all(trim(text), "\n", "\n  "); }
+
+struct Describer {
+  Row operator()(const event::Text& text) const {
+    return trim(text.text).empty() ? Row{} : Row{indented(text.text)};
+  }
+  Row operator()(const event::Tool& tool) const {
+    return {{"  " + tool.name, Tone::active},
+            {clip(replace_all(tool.input, "\n", " "), longest_tool_input), Tone::faint}};
+  }
+  Row operator()(const event::Notice& notice) const {
+    return {{"  ! " + first_line(notice.text), Tone::attention}};
+  }
+  Row operator()(const event::Refusal& refusal) const {
+    return {{fmt::format("  refused ({}):", name_of(refusal.kind)), Tone::bad}, first_line(refusal.message)};
+  }
+  Row operator()(const event::Step& step) const {
+    return step.command.empty() || step.stage == Stage::agent
+               ? Row{}
+               : Row{{"  " + name_of(step.stage), Tone::active}, step.command};
+  }
+  Row operator()(const auto&) const { return {}; }
+};
+
+bool is_at_rest(const Ledger& ledger, const TaskId& id) {
+  const Snapshot snapshot{ledger};
+  return !get_task(ledger, id).is_under_way() && !drudger_occupied_by(ledger, id);
+}
+
+}  // namespace
+
+Row describe_event(const AgentEvent& event) { return std::visit(Describer{}, event); }
+
+Row describe_start(const Session& session) {
+  const std::string what = session.subject ? fmt::format("check the {}", name_of(*session.subject))
+                           : session.harness.empty()
+                               ? name_of(session.kind)
+                               : fmt::format("{} with {}", name_of(session.kind), session.harness);
+  return {{fmt::format("{} session {}: {}", session.task_id, session.number, what), Tone::strong},
+          {session.slot ? fmt::format("on Drudger {}", *session.slot) : "", Tone::faint}};
+}
+
+Row describe_end(const Session& session) {
+  Cell outcome = outcome_cell(session.outcome);
+  outcome.text = "  " + outcome.text;
+  const std::string cost = cost_in_words(session.cost_usd, session.cost_estimated);
+  const auto time = std::max<Duration>(std::chrono::round<std::chrono::seconds>(session.duration), 1s);
+  return {outcome,
+          {fmt::format("({}{}{})", format_duration(time), cost.empty() ? "" : ", ", cost), Tone::faint},
+          first_line(session.error)};
+}
+
+std::optional<fs::path> Follower::catch_up(const Ledger& ledger) {
+  for (const Session& session : sessions_of(ledger, task_)) {
+    if (session.number < number_) continue;
+    if (!std::exchange(announced_, true)) observer_(session, nullptr, describe_start(session));
+    if (!session.run_dir.empty()) {
+      offset_ = RunDirectory{session.run_dir}.read_events(
+          offset_, [&](const AgentEvent& event) { observer_(session, &event, describe_event(event)); });
+    }
+    if (session.outcome == Outcome::working) return session.run_dir;
+    observer_(session, nullptr, describe_end(session));
+    number_ = session.number + 1;
+    announced_ = false;
+    offset_ = 0;
+  }
+  return std::nullopt;
+}
+
+Follower progress_follower(Context& context, const TaskId& task) {
+  return {task, static_cast<int>(sessions_of(context.ledger(), task).size()) + 1,
+          [&context](const Session&, const AgentEvent*, const Row& line) {
+            if (!line.empty()) context.caller().progress(line);
+          }};
+}
+
+void follow(Context& context, std::vector<Follower>& followers, const std::function<bool()>& enough) {
+  Site& site = context.site();
+  context.caller().on_interrupt(
+      fmt::format("the work goes on in the background; to stop it, run: drudge stop {}",
+                  followers.size() == 1 ? followers.front().task().text : "--all"));
+  const FileWatch watch;
+  watch.watch_release(site.ledger.writers_lock());
+  for (Deadline next_sweep{1s};; watch.wait(next_sweep)) {
+    if (next_sweep.passed()) {
+      advance_all(site, Busy::skip);
+      next_sweep = Deadline{1s};
+    }
+    bool all_at_rest = true;
+    for (Follower& follower : followers) {
+      all_at_rest = is_at_rest(site.ledger, follower.task()) && all_at_rest;
+      if (const auto directory = follower.catch_up(site.ledger)) {
+        watch.watch_writes(*directory);
+        follower.catch_up(site.ledger);
+      }
+    }
+    if (all_at_rest || (enough && enough())) return;
+  }
+}
+
+}  // namespace drudge

@@ -1,0 +1,167 @@
+// init
+#include "commands/define.hpp"
+#include "commands/groups.hpp"
+#include "config/load.hpp"
+#include "config/toml.hpp"
+#include "ledger/migrations.hpp"
+#include "session/choices.hpp"
+#include "workspace/detect.hpp"
+#include "workspace/repository.hpp"
+
+namespace drudge {
+namespace {
+
+struct Init {
+  std::optional<std::string> agent;
+  std::optional<std::string> sandbox;
+  std::optional<std::string> forge;
+  std::optional<Strings> verify;
+
+  bool is_bare() const { return !agent && !sandbox && !forge && !verify; }
+};
+BOOST_DESCRIBE_STRUCT(Init, (), (agent, sandbox, forge, verify))
+
+struct Initialized {
+  fs::path database;
+  bool initialized = true;
+  int schema_version = 0;
+  std::optional<std::string> project;
+  std::optional<fs::path> config;
+  bool config_written = false;
+  std::optional<std::string> agent;
+  Strings verify;
+  Strings warnings;
+};
+BOOST_DESCRIBE_STRUCT(Initialized, (),
+                      (database, initialized, schema_version, project, config, config_written, agent, verify,
+                       warnings))
+
+std::optional<fs::path> choose_root(Context& context) {
+  if (auto root = context.project_root()) return root;
+  const fs::path here = fs::canonical(context.caller().directory);
+  if (auto repository = find_repository(here)) return repository;
+  // These hold repositories by chance, not as one project.
+  const bool is_common =
+      here == variable("HOME").value_or("") || here == fs::temp_directory_path() || !here.has_relative_path();
+  return is_common || find_repositories(here).empty() ? std::nullopt : std::optional{here};
+}
+
+std::string setting(std::string_view key, const auto& value, std::string_view comment = {}) {
+  const std::string line = fmt::format("{} = {}", key, toml_literal(json::from(value)));
+  return comment.empty() ? line + "\n" : fmt::format("{:32}  # {}\n", line, comment);
+}
+
+std::string starter_settings(const fs::path& root, const Settings& machine, const Init& given) {
+  Detected detected = detect(root, find_repositories(root));
+  std::string text =
+      "# drudge's settings for this project. Commit this file, and keep secrets out of it.\n"
+      "# `drudge config show` lists every setting.\n\n[project]\n" +
+      setting("name", root.filename());
+  for (RepositorySettings& repository : detected.repositories) {
+    text +=
+        "\n[[repositories]]\n" + setting("path", repository.path) +
+        setting("base", Branches{below(root, repository.path), repository.remote}.base(""),
+                "work is cut from this branch and merged into it") +
+        setting("setup", repository.setup, "commands to run in the workspace before the agent") +
+        setting("copy", repository.copy, "ignored files to copy in") +
+        setting("verify", given.verify.value_or(repository.verify), "commands that must pass before review");
+  }
+  text += "\n[agent]\n" +
+          setting("harness", given.agent.value_or(machine.agent.harness), "see: drudge plugin list");
+  if (!detected.env.empty()) text += setting("env", detected.env, "variables to pass in");
+  text += "# allow_commands = []             # what it may run beside git and the verify commands\n";
+  if (given.sandbox) text += "\n[sandbox]\n" + setting("backend", *given.sandbox);
+  if (given.forge) text += "\n[forge]\n" + setting("kind", *given.forge);
+  return text +
+         "\n# [merge]\n# policy = \"auto\"                 # merge without asking once verify passes\n"
+         "\n# [limits]\n# task_cost_usd = 5               # stop a task that has cost this much\n";
+}
+
+// A flag's bad value is no line of a file, since none has been written yet.
+Settings checked_starter(Context& context, const fs::path& root, const std::string& text) try {
+  Settings settings = load_project_settings(context.machine_settings(), root, text);
+  check_plugin_settings(PluginPath::standard(context.home()), settings);
+  return settings;
+} catch (const Invalid& error) {
+  const std::string_view message = error.what();
+  const std::string file = ProjectPaths{root}.settings();
+  if (!message.starts_with(file)) throw;
+  throw Invalid{std::string{message.substr(message.find(": ", file.size()) + 2)}, Hint{error.hint()}};
+}
+
+void look_for_trouble(Context& context, const fs::path& root, const Settings& settings, Initialized& result) {
+  const PluginPath plugins = PluginPath::standard(context.home());
+  try {
+    const Harness harness = choose_harness(plugins, settings, settings.agent.harness);
+    find_agent_program(harness, harness.describe(), root);
+  } catch (const Error& error) {
+    result.warnings.push_back(error.full_text());
+  }
+  for (const RepositorySettings& repository : settings.repositories)
+    std::ranges::copy(repository.verify, std::back_inserter(result.verify));
+  if (result.verify.empty())
+    result.warnings.emplace_back(
+        "no verify command is set, so nothing will check the agent's work; add one to drudge.toml");
+}
+
+Initialized init(Context& context, const Init& given) {
+  Initialized result{.schema_version = schema_version()};
+  const auto root = choose_root(context);
+  if (!root && !given.is_bare()) context.project();
+  if (root) {
+    const ProjectPaths paths{*root};
+    result.config = paths.settings();
+    result.config_written = !fs::exists(paths.settings());
+    const std::string text =
+        result.config_written ? starter_settings(*root, context.machine_settings(), given) : "";
+    const Settings settings =
+        result.config_written ? checked_starter(context, *root, text) : context.settings();
+    result.warnings = check_plugin_settings(PluginPath::standard(context.home()), settings);
+    Ledger& ledger = context.ledger();
+    if (result.config_written) replace_file(paths.settings(), text);
+    make_ignored_directory(paths.state());
+    result.project = register_project(ledger, *root, settings.project.name).name;
+    result.agent = settings.agent.harness;
+    look_for_trouble(context, *root, settings, result);
+    const bool differs = given.agent.value_or(settings.agent.harness) != settings.agent.harness ||
+                         given.verify.value_or(result.verify) != result.verify ||
+                         given.sandbox.value_or(settings.sandbox.backend) != settings.sandbox.backend ||
+                         given.forge.value_or(settings.forge.kind) != settings.forge.kind;
+    if (differs && !result.config_written)
+      result.warnings.emplace_back(
+          "drudge.toml exists and was left as it is, so the flags were not applied; edit that file");
+  }
+  result.database = context.ledger().file();
+  return result;
+}
+
+void render_init(Page& page, const Initialized& result) {
+  page.line(result.project ? Row{"The project", {*result.project, Tone::strong}, "is ready."}
+                           : Row{"The ledger is ready. This is no git repository, so there is no project; "
+                                 "run drudge init in one."});
+  page.fields(
+      {{"  settings",
+        result.config ? result.config->string() + (result.config_written ? " (new; commit it)" : "") : ""},
+       {"  agent", result.agent.value_or("")},
+       {"  verify", join(result.verify, "\n")},
+       {"  ledger", result.database.string()},
+       {"  next", result.project ? "drudge run \"What you want done\"" : ""}});
+  for (const std::string& warning : result.warnings) page.line({{"warning:", Tone::attention}, warning});
+}
+
+}  // namespace
+
+void add_init(Commands& commands) {
+  commands.push_back(
+      define({.name = "init",
+              .help = "Make the ledger, and make this repository a project",
+              .effects = Effects::writes,
+              .parameters = {{"agent", "The harness to use"},
+                             {"sandbox", "The sandbox to use"},
+                             {"forge", "The kind of forge"},
+                             {"verify", "A command that must pass before review; may be repeated"}},
+              .local_only = true},
+             init, render_init));
+}
+
+}  // namespace drudge

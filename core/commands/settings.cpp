@@ -1,0 +1,141 @@
+// config show, config check and plugin list
+#include "commands/define.hpp"
+#include "commands/groups.hpp"
+#include "config/toml.hpp"
+#include "session/choices.hpp"
+#include "session/prompt.hpp"
+#include "util/secrets.hpp"
+#include "workspace/repository.hpp"
+
+namespace drudge {
+namespace {
+
+Strings settings_files(Context& context) {
+  std::vector<fs::path> files{machine_settings_file(context.home())};
+  if (const auto root = context.project_root())
+    files.insert(files.end(), {ProjectPaths{*root}.settings(), ProjectPaths{*root}.local_settings()});
+  std::erase_if(files, [](const fs::path& file) { return !fs::exists(file); });
+  return {files.begin(), files.end()};
+}
+
+// With the defaults that only a plugin or git knows.
+Settings completed_settings(Context& context) {
+  Settings settings = context.settings();
+  const PluginPath plugins = PluginPath::standard(context.home());
+  check_plugin_settings(plugins, settings);
+  settings.sandbox.network = choose_sandbox(plugins, settings).network;
+  const Options options = choose_harness(plugins, settings, settings.agent.harness).choice().options;
+  settings.agents[settings.agent.harness].insert(options.begin(), options.end());
+  for (RepositorySettings& repository : settings.repositories) {
+    if (repository.base.empty())
+      repository.base = Branches{below(*context.project_root(), repository.path), repository.remote}.base("");
+  }
+  return settings;
+}
+
+struct Shown {
+  json::Value settings;
+  // The file and line of each key that is not a default.
+  std::map<std::string, std::string> origins;
+  Strings files;
+};
+BOOST_DESCRIBE_STRUCT(Shown, (), (settings, origins, files))
+
+Shown show(Context& context, const NoParameters&) {
+  const Settings settings = completed_settings(context);
+  return {json::parse(mask_secrets(json::encode(settings))), settings.origins, settings_files(context)};
+}
+
+void render_value(Page& page, const Shown& shown, const std::string& key, const json::Value& value) {
+  if (value.is_object()) {
+    for (const auto& member : value.get_object()) {
+      render_value(page, shown,
+                   fmt::format("{}{}{}", key, key.empty() ? "" : ".", std::string_view{member.key()}),
+                   member.value());
+    }
+  } else if (value.is_array() && !value.get_array().empty() && value.get_array().front().is_object()) {
+    for (std::size_t i = 0; i < value.get_array().size(); ++i)
+      render_value(page, shown, fmt::format("{}[{}]", key, i), value.get_array()[i]);
+  } else if (!value.is_null()) {
+    const auto origin = shown.origins.find(key);
+    page.line({fmt::format("{} = {}", key, toml_literal(value)),
+               {origin == shown.origins.end() ? "" : " # " + origin->second, Tone::faint}});
+  }
+}
+
+struct Checked {
+  bool valid = true;
+  Strings files;
+  Strings warnings;
+};
+BOOST_DESCRIBE_STRUCT(Checked, (), (valid, files, warnings))
+
+Checked check(Context& context, const NoParameters&) {
+  const Settings& settings = context.settings();
+  Checked result{.files = settings_files(context),
+                 .warnings = check_plugin_settings(PluginPath::standard(context.home()), settings)};
+  prompt_template(settings);
+  if (!settings.env_file.empty() && !fs::exists(settings.env_file)) {
+    result.warnings.push_back(
+        fmt::format("{}: there is no file {}", settings.origins.at("env_file"), settings.env_file.string()));
+  }
+  return result;
+}
+
+void render_checked(Page& page, const Checked& result) {
+  page.line({{"The settings are valid:", Tone::good},
+             result.files.empty() ? "there are only the defaults" : join(result.files, ", ")});
+  for (const std::string& warning : result.warnings) page.line({{"warning:", Tone::attention}, warning});
+}
+
+struct PluginView : PluginFile {
+  std::string version;
+};
+BOOST_DESCRIBE_STRUCT(PluginView, (PluginFile), (version))
+
+struct BrokenPlugin : PluginFile {
+  std::string error;
+};
+BOOST_DESCRIBE_STRUCT(BrokenPlugin, (PluginFile), (error))
+
+struct Plugins {
+  std::vector<PluginView> plugins;
+  std::vector<BrokenPlugin> broken;
+};
+BOOST_DESCRIBE_STRUCT(Plugins, (), (plugins, broken))
+
+Plugins list_plugins(Context& context, const NoParameters&) {
+  Plugins result;
+  for (const PluginFile& file : PluginPath::standard(context.home()).files()) {
+    try {
+      result.plugins.push_back({file, Plugin{file}.version()});
+    } catch (const Invalid& error) {
+      result.broken.push_back({file, error.full_text()});
+    }
+  }
+  return result;
+}
+
+void render_plugins(Page& page, const Plugins& result) {
+  std::vector<Row> rows;
+  rows.reserve(result.plugins.size());
+  for (const PluginView& plugin : result.plugins)
+    rows.push_back({name_of(plugin.kind), {plugin.name, Tone::strong}, plugin.version, plugin.path.string()});
+  page.table({"KIND", "NAME", "VERSION", "PATH"}, rows);
+  for (const BrokenPlugin& plugin : result.broken) page.line({{"warning:", Tone::attention}, plugin.error});
+}
+
+}  // namespace
+
+void add_settings(Commands& commands) {
+  commands.push_back(
+      define({"config show", "Show every setting, and the file and line that set it"}, show,
+             [](Page& page, const Shown& shown) { render_value(page, shown, "", shown.settings); }));
+  commands.push_back(
+      define({"config check", "Check the settings files and the plugins' options"}, check, render_checked));
+  commands.push_back(define(
+      {.name = "plugin list", .help = "List the plugins that are found", .survives_bad_settings = true},
+      list_plugins, render_plugins));
+}
+
+}  // namespace drudge

@@ -1,0 +1,115 @@
+#include "config/validate.hpp"
+
+#include <algorithm>
+
+#include "util/environment.hpp"
+
+namespace drudge {
+namespace {
+
+class Rules {
+ public:
+  explicit Rules(const Settings& settings) : settings_{settings} {}
+
+  void require(bool holds, const std::string& key, std::string_view problem, Hint hint = {}) const {
+    if (!holds) settings_.refuse(key, fmt::format("{} {}", key, problem), std::move(hint));
+  }
+
+  void not_negative(auto value, const std::string& key) const {
+    require(value >= decltype(value){}, key, "cannot be negative");
+  }
+
+  template <class Holds>
+  void each(const Strings& items, const std::string& key, Holds holds, std::string_view problem) const {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      require(holds(items[i]), fmt::format("{}[{}]", key, i), fmt::format("({}) {}", items[i], problem));
+    }
+  }
+
+  void commands(const Strings& items, const std::string& key) const {
+    each(items, key, [](const std::string& item) { return !trim(item).empty(); }, "is an empty command");
+  }
+
+  void paths(const Strings& items, const std::string& key) const {
+    each(
+        items, key, [](const std::string& item) { return stays_inside(item); },
+        "must be a path inside the repository");
+  }
+
+ private:
+  const Settings& settings_;
+};
+
+bool overlap(const std::string& a, const std::string& b) {
+  return a == "." || b == "." || (a + "/").starts_with(b + "/") || (b + "/").starts_with(a + "/");
+}
+
+void check_repositories(const Rules& rules, const std::vector<RepositorySettings>& repositories) {
+  for (std::size_t i = 0; i < repositories.size(); ++i) {
+    const RepositorySettings& repository = repositories[i];
+    const auto key = [i](std::string_view name) { return fmt::format("repositories[{}].{}", i, name); };
+    rules.require(stays_inside(repository.path), key("path"), "must be a path inside the project");
+    for (std::size_t earlier = 0; earlier < i; ++earlier) {
+      rules.require(!overlap(repository.path, repositories[earlier].path), key("path"),
+                    fmt::format("overlaps the repository {}", repositories[earlier].path),
+                    Hint{"list repositories that stand side by side; submodules need no entry"});
+    }
+    rules.commands(repository.setup, key("setup"));
+    rules.commands(repository.verify, key("verify"));
+    rules.paths(repository.copy, key("copy"));
+    rules.paths(repository.sparse, key("sparse"));
+  }
+}
+
+void check_branch_format(const Rules& rules, const std::string& format) {
+  const Strings used = placeholders(format);
+  const Hint hint{"use {{id}}, {{slug}} and {{ticket}}, with letters, digits, dashes and slashes"};
+  const std::string rest = fill_template(lower(format), {{"id", ""}, {"slug", ""}, {"ticket", ""}});
+  rules.require(contains(used, "id") || contains(used, "slug"), "project.branch", "needs {{id}} or {{slug}}",
+                hint);
+  rules.require(rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789/-_") == std::string::npos,
+                "project.branch", "does not make a branch's name", hint);
+}
+
+bool is_variable_name(const std::string& name) {
+  return !name.empty() &&
+         lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
+}
+
+}  // namespace
+
+std::string normal_path(const std::string& path) {
+  const std::string normal = below(".", path);
+  return normal.empty() ? "." : normal;
+}
+
+void validate(const Settings& settings) {
+  const Rules rules{settings};
+  for_each_member<Limits>([&](std::string_view key, auto member) {
+    rules.not_negative(settings.limits.*member, fmt::format("limits.{}", key));
+  });
+  rules.not_negative(settings.ceilings.drudgers, "ceilings.drudgers");
+  rules.require(settings.first_port >= 1024 && settings.first_port <= 60000, "first_port",
+                "must be between 1024 and 60000");
+  for (const auto& [model, price] : settings.prices) {
+    rules.not_negative(
+        std::min({price.input, price.output, price.cache_read.value_or(0), price.cache_write.value_or(0)}),
+        "prices." + model);
+  }
+  check_repositories(rules, settings.repositories);
+  check_branch_format(rules, settings.project.branch);
+  rules.commands(settings.agent.allow_commands, "agent.allow_commands");
+  rules.paths(settings.merge.protected_, "merge.protected");
+  rules.require(std::ranges::all_of(settings.agent.env, is_variable_name), "agent.env",
+                "must hold only names of variables",
+                Hint{"put their values in the environment or in env_file"});
+  rules.each(
+      settings.agent.env, "agent.env",
+      [&](const std::string& name) { return select({{name, ""}}, settings.withheld_env).empty(); },
+      "is a secret that no agent may have");
+  rules.require(lower(settings.forge.kind) == "local", "forge.kind",
+                fmt::format("is {}, and there is no forge plugin of that name", settings.forge.kind),
+                Hint{R"(set it to "local")"});
+}
+
+}  // namespace drudge

@@ -1,0 +1,127 @@
+#include "ledger/migrations.hpp"
+
+#include <array>
+
+namespace drudge {
+namespace {
+
+// Times are milliseconds since 1970, money is micro-dollars, and lists and records are JSON.
+constexpr std::string_view first_schema = R"sql(
+CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE projects (
+  id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE COLLATE NOCASE, root TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE tasks (
+  serial INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL UNIQUE COLLATE NOCASE,
+  project_id INTEGER REFERENCES projects,
+  status TEXT NOT NULL CHECK (status IN
+    ('INBOX', 'READY', 'IN_PROGRESS', 'REVIEW', 'ACCEPTED', 'DONE', 'BLOCKED', 'CANCELLED')),
+  phase TEXT, title TEXT, kind TEXT, priority INTEGER, place INTEGER, line_place INTEGER, attempts INTEGER,
+  holds_scope INTEGER, created_at INTEGER, updated_at INTEGER, token_budget INTEGER, owner TEXT, seed_key TEXT,
+  parent TEXT COLLATE NOCASE, ticket TEXT, base TEXT, agent TEXT, model TEXT, repos TEXT, scope TEXT, tags TEXT,
+  depends_on TEXT, reason TEXT, conversation TEXT, "order" TEXT, summary TEXT,
+  acceptance_criteria TEXT, objective TEXT, acceptance TEXT, description TEXT
+);
+CREATE UNIQUE INDEX tasks_by_seed ON tasks (seed_key) WHERE seed_key != '';
+CREATE INDEX tasks_by_project ON tasks (project_id);
+CREATE INDEX tasks_by_status ON tasks (status);
+CREATE INDEX tasks_by_project_status ON tasks (project_id, status);
+CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
+CREATE INDEX tasks_in_queue ON tasks (priority, place) WHERE status = 'READY';
+CREATE INDEX tasks_in_project_queue ON tasks (project_id, priority, place) WHERE status = 'READY';
+CREATE INDEX tasks_in_line ON tasks (line_place) WHERE line_place IS NOT NULL;
+
+CREATE TABLE task_counts (
+  project_id INTEGER, status TEXT, count INTEGER NOT NULL, PRIMARY KEY (project_id, status)
+) WITHOUT ROWID;
+CREATE TRIGGER count_added AFTER INSERT ON tasks BEGIN
+  INSERT INTO task_counts VALUES (ifnull(new.project_id, 0), new.status, 1) ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+CREATE TRIGGER count_removed AFTER DELETE ON tasks BEGIN
+  UPDATE task_counts SET count = count - 1 WHERE project_id = ifnull(old.project_id, 0) AND status = old.status;
+END;
+CREATE TRIGGER count_moved AFTER UPDATE OF status, project_id ON tasks BEGIN
+  UPDATE task_counts SET count = count - 1 WHERE project_id = ifnull(old.project_id, 0) AND status = old.status;
+  INSERT INTO task_counts VALUES (ifnull(new.project_id, 0), new.status, 1) ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+
+-- Indexes of tasks.depends_on, and of the scope keys of open Tasks with every path above them.
+CREATE TABLE dependencies (
+  task_id TEXT COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE, needs TEXT COLLATE NOCASE,
+  PRIMARY KEY (task_id, needs)
+) WITHOUT ROWID;
+CREATE INDEX dependants ON dependencies (needs);
+CREATE TABLE scope_paths (
+  task_id TEXT COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE, key TEXT, path TEXT, whole INTEGER, held INTEGER,
+  PRIMARY KEY (task_id, key, path)
+) WITHOUT ROWID;
+CREATE INDEX held_paths ON scope_paths (path, whole) WHERE held;
+
+CREATE TABLE changes (
+  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
+  repository TEXT NOT NULL, branch TEXT, base_branch TEXT, base TEXT, head TEXT, parked TEXT, polished INTEGER,
+  verified TEXT, onto TEXT, candidate TEXT, candidate_verified INTEGER, merged TEXT,
+  UNIQUE (task_id, repository)
+);
+CREATE INDEX changes_by_branch ON changes (branch);
+
+CREATE TABLE kept (
+  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
+  repository TEXT, ref TEXT, "commit" TEXT, why TEXT,
+  UNIQUE (task_id, repository, ref) ON CONFLICT REPLACE
+);
+
+CREATE TABLE decisions (
+  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
+  decision TEXT, actor TEXT, reason TEXT, heads TEXT, created INTEGER
+);
+CREATE INDEX decisions_by_task ON decisions (task_id);
+
+CREATE TABLE sessions (
+  serial INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL UNIQUE COLLATE NOCASE,
+  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
+  number INTEGER NOT NULL, kind TEXT, outcome TEXT, harness TEXT, agent_session_id TEXT, run_dir TEXT, slot INTEGER,
+  supervisor_pid INTEGER, exit_code INTEGER, turns INTEGER, duration INTEGER, tokens INTEGER, cost_usd INTEGER,
+  cost_estimated INTEGER, unpriced_tokens INTEGER, metered_to INTEGER, started_at INTEGER, ended_at INTEGER,
+  phase_before TEXT, attempt_limit INTEGER, attribution TEXT, subject TEXT, checked TEXT, refusal TEXT, error TEXT,
+  collected INTEGER, last_message TEXT,
+  UNIQUE (task_id, number)
+);
+CREATE UNIQUE INDEX one_working_session ON sessions (task_id) WHERE outcome = 'working';
+
+-- Increments. What was spent stays spent, so these outlive their Task.
+CREATE TABLE usage (
+  created INTEGER NOT NULL, project_id INTEGER, task_id TEXT, session_id TEXT, harness TEXT,
+  tokens INTEGER NOT NULL, cost_usd INTEGER NOT NULL
+);
+CREATE INDEX usage_by_time ON usage (created);
+
+CREATE TABLE drudgers (
+  project_id INTEGER NOT NULL REFERENCES projects, slot INTEGER NOT NULL, port INTEGER NOT NULL UNIQUE,
+  repositories TEXT, harness TEXT, sandbox TEXT,
+  session_id TEXT UNIQUE COLLATE NOCASE REFERENCES sessions (id),
+  last_session_id TEXT, last_task_id TEXT, sandbox_health TEXT, workspace_health TEXT, agent_health TEXT,
+  checked_at INTEGER,
+  PRIMARY KEY (project_id, slot)
+);
+
+CREATE TABLE events (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT, type TEXT NOT NULL, task_id TEXT COLLATE NOCASE, created INTEGER NOT NULL,
+  data TEXT NOT NULL
+);
+CREATE INDEX events_by_task ON events (task_id);
+CREATE TRIGGER events_stay BEFORE UPDATE ON events BEGIN SELECT RAISE(ABORT, 'the event log is append-only'); END;
+CREATE TRIGGER events_remain BEFORE DELETE ON events BEGIN SELECT RAISE(ABORT, 'the event log is append-only'); END;
+)sql";
+
+constexpr std::array steps{first_schema};
+
+}  // namespace
+
+std::span<const std::string_view> migrations() { return steps; }
+
+}  // namespace drudge

@@ -1,0 +1,126 @@
+#include "ledger/tasks.hpp"
+
+#include "ledger/events.hpp"
+#include "ledger/relations.hpp"
+#include "ledger/rows.hpp"
+
+namespace drudge {
+namespace {
+
+// Room between neighbours in the queue, so that moving a Task seldom moves another.
+constexpr std::int64_t place_gap = 1 << 20;
+
+void store(Transaction& transaction, const Task& task, const json::Object& before, std::string_view event,
+           json::Object details) {
+  json::Object changes;
+  const json::Value after = json::from(task);
+  for (const auto& field : after.get_object()) {
+    const json::Value* old = before.if_contains(field.key());
+    if (old == nullptr || *old != field.value()) changes[field.key()] = field.value();
+  }
+  rows::save(transaction, "tasks", "id", task);
+  if (changes.contains("depends_on")) index_dependencies(transaction, task);
+  if (changes.contains("scope") || changes.contains("status")) index_scope(transaction, task);
+  details["changes"] = std::move(changes);
+  log_event(transaction, event, task.id, details);
+}
+
+}  // namespace
+
+std::optional<Task> find_task(const Ledger& ledger, const TaskId& id) {
+  return rows::select_one<Task>(ledger, "tasks WHERE id = ?", id);
+}
+
+Task get_task(const Ledger& ledger, const TaskId& id) {
+  if (auto task = find_task(ledger, id)) return std::move(*task);
+  throw NotFound{fmt::format("there is no task {}", clip(id.text, 80)), Hint{"run: drudge task list --all"}};
+}
+
+std::optional<Task> find_seeded_task(const Ledger& ledger, std::string_view seed_key) {
+  return rows::select_one<Task>(ledger, "tasks WHERE seed_key = ? AND seed_key != ''", seed_key);
+}
+
+void add_task(Transaction& transaction, Task& task) {
+  const Ledger& ledger = transaction.ledger();
+  if (task.id.empty()) {
+    // A removed Task's id is never given out again, since branches and people still know it.
+    do {
+      task.id = {fmt::format("T-{}", next_number(transaction, "task"))};
+    } while (last_event_of(ledger, task.id) != 0);
+  } else if (const auto other = find_task(ledger, task.id)) {
+    throw Conflict{fmt::format("cannot add {}: there is already a task {}", task.id, other->id),
+                   Hint{"choose another id, or leave --id out"}};
+  }
+  if (task.scope.empty()) task.scope = {task.id.text};
+  task.place = next_number(transaction, "place") * place_gap;
+  task.created_at = task.updated_at = transaction.time();
+  store(transaction, task, {}, "task.created", {});
+}
+
+void save_task(Transaction& transaction, Task& task, std::string_view event, json::Object details) {
+  task.updated_at = transaction.time();
+  store(transaction, task, json::from(get_task(transaction.ledger(), task.id)).get_object(), event,
+        std::move(details));
+}
+
+void remove_task(Transaction& transaction, const Task& task) {
+  for (const TaskId& id : children_of(transaction.ledger(), task.id)) {
+    Task child = get_task(transaction.ledger(), id);
+    child.parent.reset();
+    save_task(transaction, child, "task.updated");
+  }
+  for (const TaskId& id : dependants_of(transaction.ledger(), task.id)) {
+    Task dependant = get_task(transaction.ledger(), id);
+    std::erase(dependant.depends_on, task.id);
+    save_task(transaction, dependant, "task.updated");
+  }
+  rows::execute(transaction, "DELETE FROM tasks WHERE id = ?", task.id);
+  log_event(transaction, "task.removed", task.id, {{"title", task.title}});
+}
+
+void move_before(Transaction& transaction, Task& task, const Task& other) {
+  const Ledger& ledger = transaction.ledger();
+  const auto earlier = rows::column<TaskId>(
+      ledger, "SELECT id FROM tasks WHERE place < ? AND id != ? ORDER BY place DESC", other.place, task.id);
+  std::int64_t limit = other.place;
+  task.priority = other.priority;
+  task.place = --limit;
+  save_task(transaction, task, "task.moved", {{"before", other.id.text}});
+  for (const TaskId& id : earlier) {
+    Task neighbour = get_task(ledger, id);
+    if (neighbour.place < limit) break;
+    neighbour.place = --limit;
+    save_task(transaction, neighbour, "task.moved");
+  }
+}
+
+std::vector<TaskId> children_of(const Ledger& ledger, const TaskId& parent) {
+  return rows::column<TaskId>(ledger, "SELECT id FROM tasks WHERE parent = ? ORDER BY serial", parent);
+}
+
+std::vector<TaskId> tasks_under_way(const Ledger& ledger) {
+  return rows::column<TaskId>(ledger,
+                              "SELECT id FROM tasks WHERE status IN ('IN_PROGRESS', 'ACCEPTED') "
+                              "AND phase NOT IN ('taken', 'waiting_checkout') "
+                              "ORDER BY line_place NULLS LAST, updated_at");
+}
+
+std::vector<TaskId> tasks_in_phase(const Ledger& ledger, Phase phase) {
+  return rows::column<TaskId>(ledger,
+                              "SELECT id FROM tasks WHERE status = ? AND phase = ? ORDER BY updated_at",
+                              status_of(phase), phase);
+}
+
+std::optional<TaskId> task_ahead_in_line(const Ledger& ledger, const Task& task) {
+  const auto ahead = rows::column<TaskId>(
+      ledger,
+      "SELECT other.id FROM tasks AS other INDEXED BY tasks_in_line "
+      "JOIN changes AS theirs ON theirs.task_id = other.id JOIN changes AS ours USING (repository, "
+      "base_branch) "
+      "WHERE other.line_place < ? AND other.project_id = ? AND ours.task_id = ? "
+      "AND ours.head != ours.base AND theirs.head != theirs.base ORDER BY other.line_place LIMIT 1",
+      task.line_place, task.project_id, task.id);
+  return ahead.empty() ? std::nullopt : std::optional{ahead.front()};
+}
+
+}  // namespace drudge

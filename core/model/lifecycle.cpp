@@ -1,0 +1,102 @@
+#include "model/lifecycle.hpp"
+
+#include <algorithm>
+
+#include "util/error.hpp"
+
+namespace drudge {
+
+std::string next_command(const Task& task) {
+  const auto command = [&](std::string_view verb, std::string_view rest = "") {
+    return fmt::format("drudge task {} {}{}", verb, task.id, rest);
+  };
+  if (task.phase == Phase::taken) return command("handback");
+  if (task.phase == Phase::question) return command("resume", " --message ANSWER");
+  if (task.is_under_way()) return command("status");
+  switch (task.status) {
+    case Status::inbox:
+    case Status::ready: return command("run");
+    case Status::review:
+    case Status::accepted: return command("decide", " accept");
+    case Status::blocked:
+      return task.project_id && task.owner.empty() ? command("resume") : command("decide", " retry");
+    default: return {};
+  }
+}
+
+void refuse_in_state(std::string_view action, const Task& task) {
+  const std::string next = next_command(task);
+  throw Conflict{fmt::format("cannot {} {}: it is {}", action, task.id, task.state()),
+                 Hint{next.empty() ? "add a new task for further work" : "run: " + next}};
+}
+
+void queue(Task& task) {
+  if (task.status != Status::inbox) refuse_in_state("queue", task);
+  task.move_to(Phase::queued);
+}
+
+void check_can_run(const Task& task) {
+  if (task.status != Status::inbox && task.status != Status::ready) refuse_in_state("run", task);
+}
+
+void prepare_resume(Task& task, std::string_view message) {
+  if (task.status != Status::review && task.status != Status::blocked) refuse_in_state("resume", task);
+  task.attempts = 0;
+  if (!task.order && (task.status == Status::review || !message.empty())) {
+    task.order =
+        Order{.kind = task.status == Status::review ? SessionKind::feedback : SessionKind::implement};
+  }
+  if (message.empty() || contains(task.order->message, message)) return;
+  task.order->message += fmt::format("{}{}", task.order->message.empty() ? "" : "\n\n", message);
+}
+
+void prepare_rerun(Task& task, const Sessions& sessions) {
+  const bool ran = task.status == Status::ready && !sessions.empty();
+  if (task.status != Status::review && task.status != Status::blocked && !ran) refuse_in_state("rerun", task);
+  task.attempts = 0;
+  task.order.reset();
+  task.conversation.reset();
+  task.summary.clear();
+}
+
+void stop(Task& task, std::string_view actor) {
+  if (!task.is_under_way()) refuse_in_state("stop", task);
+  task.move_to(Phase::stopped, fmt::format("stopped by {}; the work so far is kept", actor));
+}
+
+void cancel(Task& task, std::string_view why) {
+  if (!task.is_open()) refuse_in_state("cancel", task);
+  task.move_to(Phase::aborted, std::string{why});
+}
+
+void take(Task& task, std::string_view actor) {
+  if (!task.is_open()) refuse_in_state("take", task);
+  task.move_to(Phase::taken, fmt::format("{} has it", actor));
+}
+
+void hand_back(Task& task, const Changes& changes) {
+  if (task.phase != Phase::taken) refuse_in_state("hand back", task);
+  task.attempts = 0;
+  if (!std::ranges::any_of(changes, &Change::has_work)) {
+    return task.move_to(Phase::queued, "handed back with no commits");
+  }
+  task.order.reset();
+  task.move_to(Phase::verifying);
+}
+
+bool has_attempts_left(const Task& task, int attempt_limit) {
+  return attempt_limit == 0 || task.attempts < attempt_limit;
+}
+
+void send_back(Task& task, Order order, Phase blocked, int attempt_limit) {
+  if (has_attempts_left(task, attempt_limit)) {
+    task.move_to(Phase::retrying, order.problem);
+  } else {
+    task.move_to(blocked, fmt::format("{}, and no attempt is left (limits.attempts is {})", order.problem,
+                                      attempt_limit));
+  }
+  if (task.order) order.message = task.order->message;
+  task.order = std::move(order);
+}
+
+}  // namespace drudge

@@ -1,0 +1,91 @@
+// A Task: its ticket, and how far its work has come.
+#pragma once
+
+#include "model/ticket.hpp"
+#include "util/time.hpp"
+
+namespace drudge {
+
+enum class Status { inbox, ready, in_progress, review, accepted, done, blocked, cancelled };
+BOOST_DESCRIBE_ENUM(Status, inbox, ready, in_progress, review, accepted, done, blocked, cancelled)
+template <>
+inline constexpr bool written_in_capitals<Status> = true;
+
+// clang-format off
+enum class Phase {
+  queued, waiting_dependency, waiting_scope, waiting_budget, paused,
+  working, verifying, retrying, taken,
+  awaiting_decision, no_changes,
+  merging, waiting_checkout,
+  merged, accepted,
+  question, failed, stopped, checks_failed, conflict, partly_merged, budget, no_progress, lease_expired, tool,
+  dependency,
+  aborted,
+};
+// clang-format on
+BOOST_DESCRIBE_ENUM(Phase, queued, waiting_dependency, waiting_scope, waiting_budget, paused, working,
+                    verifying, retrying, taken, awaiting_decision, no_changes, merging, waiting_checkout,
+                    merged, accepted, question, failed, stopped, checks_failed, conflict, partly_merged,
+                    budget, no_progress, lease_expired, tool, dependency, aborted)
+
+// Each phase belongs to one status, and INBOX has none.
+Status status_of(std::optional<Phase> phase);
+
+enum class SessionKind { implement, fix, conflict, feedback, check, outside };
+BOOST_DESCRIBE_ENUM(SessionKind, implement, fix, conflict, feedback, check, outside)
+
+// What the next writing Session is for. It stays until an agent has carried it out.
+struct Order {
+  SessionKind kind = SessionKind::implement;
+  // What went wrong, in drudge's words.
+  std::string problem;
+  // What a command printed, which is untrusted.
+  std::string output;
+  // What a person said.
+  std::string message;
+  // The base is merged into the branch before the agent starts.
+  bool merge_base = false;
+};
+BOOST_DESCRIBE_STRUCT(Order, (), (kind, problem, output, message, merge_base))
+
+struct Conversation {
+  std::string harness;
+  std::string id;
+  RawJson state;
+  fs::path directory;
+};
+BOOST_DESCRIBE_STRUCT(Conversation, (), (harness, id, state, directory))
+
+struct Task : Ticket {
+  std::optional<ProjectId> project_id;
+  Status status = Status::inbox;
+  std::optional<Phase> phase;
+  std::string reason;
+  // Writing Sessions since a person last decided.
+  int attempts = 0;
+  std::optional<Order> order;
+  std::optional<Conversation> conversation;
+  // The agent's account of its work: a title line, then a body.
+  std::string summary;
+  // From its start until it is DONE or CANCELLED.
+  bool holds_scope = false;
+  // Among Tasks of one priority, the lowest place starts first.
+  std::int64_t place = 0;
+  // Set while the Task stands in the merge line.
+  std::optional<std::int64_t> line_place;
+  Instant created_at;
+  Instant updated_at;
+
+  bool is_open() const { return status != Status::done && status != Status::cancelled; }
+  // Whether it moves on without a person.
+  bool is_under_way() const;
+  // "BLOCKED/question"
+  std::string state() const;
+  // The only way in which a status changes.
+  void move_to(std::optional<Phase> next, std::string why = {});
+};
+BOOST_DESCRIBE_STRUCT(Task, (Ticket),
+                      (project_id, status, phase, reason, attempts, order, conversation, summary, holds_scope,
+                       place, line_place, created_at, updated_at))
+
+}  // namespace drudge

@@ -1,0 +1,40 @@
+#include "model/todo_list.hpp"
+
+#include <algorithm>
+
+#include "util/patterns.hpp"
+
+namespace drudge {
+
+std::vector<TodoItem> open_items(std::string_view markdown) {
+  static const Pattern item{R"(^(\s*(?:[-*+]|\d{1,9}[.)])\s+)(?:\[([ xX])\](?:\s+|$))?(.*)$)"};
+  static const Pattern fence{R"(^\s*(?:```|~~~))"};
+  static const Pattern rule{R"(^\s*(?:[-*]\s*){3,}$)"};
+  std::vector<TodoItem> items;
+  // Of the item being read: where its marker and its text begin, and whether it is wanted.
+  std::optional<std::size_t> marker_at;
+  std::size_t text_at = 0;
+  bool is_open = false;
+  bool in_code = false;
+  for (const std::string& line : lines(markdown)) {
+    const std::size_t indent = line.find_first_not_of(" \t");
+    const bool is_inside =
+        marker_at && (in_code || indent > *marker_at + 1 || (line.starts_with('\t') && indent > *marker_at));
+    if (fence.found_in(line)) in_code = !in_code;
+    if (is_inside) {
+      if (is_open) items.back().details += line.substr(std::min({indent, text_at, line.size()})) + "\n";
+      continue;
+    }
+    marker_at.reset();
+    const auto match = in_code || rule.found_in(line) ? std::nullopt : item.search(line);
+    if (!match) continue;
+    marker_at = indent;
+    text_at = (*match)[1].size();
+    is_open = lower((*match)[2]) != "x" && !trim((*match)[3]).empty();
+    if (is_open) items.push_back({std::string{trim((*match)[3])}});
+  }
+  for (TodoItem& found : items) found.details = std::string{trim(found.details)};
+  return items;
+}
+
+}  // namespace drudge

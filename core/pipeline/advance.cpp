@@ -1,0 +1,149 @@
+#include "pipeline/advance.hpp"
+
+#include <algorithm>
+
+#include "ledger/changes.hpp"
+#include "ledger/events.hpp"
+#include "ledger/projects.hpp"
+#include "pipeline/merge.hpp"
+#include "pipeline/polish.hpp"
+#include "pipeline/record.hpp"
+#include "pipeline/review.hpp"
+#include "session/close_out.hpp"
+#include "session/launch.hpp"
+#include "session/liveness.hpp"
+#include "util/log.hpp"
+#include "util/secrets.hpp"
+#include "workspace/pool.hpp"
+
+namespace drudge {
+namespace {
+
+// False when it has to wait.
+bool take_step(Site& site, Task task) {
+  const Project project = project_of(site, task);
+  Facts facts{.task = std::move(task)};
+  facts.changes = changes_of(site.ledger, facts.task.id);
+  facts.drudger_is_free =
+      choose_drudger(list_drudgers(site.ledger), project.id, project.settings).has_value();
+  facts.first_in_line = !task_ahead_in_line(site.ledger, facts.task);
+  const auto check = [&](Subject subject) {
+    return try_launch(site, project, draft_check(site, project, facts.task, facts.changes, subject))
+        .has_value();
+  };
+  switch (next_step(facts, project.settings)) {
+    case Step::wait: return false;
+    case Step::start_agent:
+      return try_launch(site, project, draft_agent_session(site, project, facts.task, facts.changes))
+          .has_value();
+    case Step::check_head: return check(Subject::head);
+    case Step::check_base: return check(Subject::base);
+    case Step::check_candidates: return check(Subject::candidate);
+    case Step::polish: polish_changes(site, project, std::move(facts)); break;
+    case Step::review: request_review(site, project, std::move(facts)); break;
+    case Step::make_candidates: make_candidates(site, project, std::move(facts)); break;
+    case Step::land: land_candidates(site, project, std::move(facts)); break;
+  }
+  return true;
+}
+
+void block(Site& site, const TaskId& id, const std::exception& failure) {
+  const auto* error = dynamic_cast<const Error*>(&failure);
+  Transaction transaction{site.ledger};
+  Task task = get_task(site.ledger, id);
+  task.move_to(error != nullptr && error->kind() == ErrorKind::budget_exceeded ? Phase::budget : Phase::tool,
+               mask_secrets(full_text(failure)));
+  save_task(transaction, task, "task.blocked");
+  transaction.commit();
+}
+
+bool is_running(const Site& site, const TaskId& task) {
+  const auto drudger = drudger_occupied_by(site.ledger, task);
+  return drudger && is_alive(site.ledger, *drudger->session_id);
+}
+
+// One Task's trouble must not hold up the others.
+bool try_to_advance(Site& site, const TaskId& id) try {
+  const TaskLock lock{site.ledger, id};
+  return find_task(site.ledger, id) && advance(site, lock, id);
+} catch (const std::exception& error) {
+  log(LogLevel::warn, fmt::format("cannot advance {}: {}", id, full_text(error)));
+  return false;
+}
+
+}  // namespace
+
+Task settle(Site& site, const TaskLock&, const TaskId& id) {
+  if (const auto drudger = drudger_occupied_by(site.ledger, id)) {
+    const SessionId& session = *drudger->session_id;
+    if (is_alive(site.ledger, session)) {
+      if (Task task = get_task(site.ledger, id); task.is_under_way()) return task;
+      stop_and_wait(site.ledger, session);
+    }
+    close_out(site, session);
+  }
+  if (Task task = get_task(site.ledger, id);
+      task.status != Status::accepted && task.status != Status::blocked)
+    return task;
+  note_merges(site, get_task(site.ledger, id), changes_of(site.ledger, id));
+  return get_task(site.ledger, id);
+}
+
+bool advance(Site& site, const TaskLock& lock, const TaskId& id) {
+  const std::int64_t before = last_event_of(site.ledger, id);
+  for (Task task = settle(site, lock, id);
+       task.is_under_way() && task.phase != Phase::working && !drudger_occupied_by(site.ledger, id);
+       task = settle(site, lock, id)) {
+    try {
+      if (!take_step(site, task)) break;
+    } catch (const std::exception& failure) {
+      block(site, id, failure);
+    }
+  }
+  return last_event_of(site.ledger, id) != before;
+}
+
+std::vector<TaskId> advance_all(Site& site, Busy busy) {
+  std::vector<TaskId> moved;
+  const auto is_skipped = [&](const TaskId& id) {
+    return busy == Busy::skip && TaskLock::is_held(site.ledger, id);
+  };
+  const auto is_wanted = [&](const TaskId& id) {
+    return find_task(site.ledger, id).value_or(Task{}).is_under_way();
+  };
+  for (bool again = true; std::exchange(again, false);) {
+    // Those in a line come first, so that they get a Drudger that has just been freed.
+    std::vector<TaskId> tasks = tasks_under_way(site.ledger);
+    for (const TaskId& id : tasks_on_drudgers(site.ledger)) {
+      if (std::ranges::count(tasks, id) == 0) tasks.push_back(id);
+    }
+    for (const TaskId& id : tasks) {
+      if ((is_running(site, id) && is_wanted(id)) || is_skipped(id) || !try_to_advance(site, id)) continue;
+      if (std::ranges::count(moved, id) == 0) moved.push_back(id);
+      again = true;
+    }
+  }
+  return moved;
+}
+
+void advance_after_session(Site& site, const TaskId& id) {
+  const std::vector<TaskId> under_way = tasks_under_way(site.ledger);
+  if (under_way.empty() || !find_task(site.ledger, under_way.front()).value_or(Task{}).line_place) {
+    try_to_advance(site, id);
+  } else if (const TaskLock lock{site.ledger, id}; find_task(site.ledger, id)) {
+    settle(site, lock, id);
+  }
+  advance_all(site, Busy::wait);
+}
+
+void rejoin_line(Site& site, const TaskLock& lock, const TaskId& id) {
+  Task task = settle(site, lock, id);
+  if (task.phase != Phase::waiting_checkout) return;
+  Transaction transaction{site.ledger};
+  task.move_to(Phase::merging);
+  task.line_place = next_number(transaction, "line");
+  save_task(transaction, task, "merge.rejoined");
+  transaction.commit();
+}
+
+}  // namespace drudge

@@ -1,0 +1,28 @@
+// Takes Tasks as far as they go without waiting. Every step is safe to repeat, so this is also recovery.
+#pragma once
+
+#include "session/site.hpp"
+
+namespace drudge {
+
+// Brings the record up to what has happened: closes a Session that has ended, stops one that its Task no
+// longer wants, and notes merges. It starts nothing and reads no settings.
+Task settle(Site& site, const TaskLock& lock, const TaskId& task);
+
+// A step that fails blocks the Task, with the error as its reason. Says whether the Task moved.
+bool advance(Site& site, const TaskLock& lock, const TaskId& task);
+
+enum class Busy { wait, skip };
+
+// Advances every Task that has a Drudger or is under way, the merge lines first. `busy` is what to do about a
+// Task that another process is advancing. Returns the Tasks that moved.
+std::vector<TaskId> advance_all(Site& site, Busy busy);
+
+// What a supervisor becomes. Its own Task goes first, so that it keeps its warm Drudger, unless a merge line
+// waits for one.
+void advance_after_session(Site& site, const TaskId& task);
+
+// Puts a Task that waits for the user's checkout back in its merge line.
+void rejoin_line(Site& site, const TaskLock& lock, const TaskId& task);
+
+}  // namespace drudge

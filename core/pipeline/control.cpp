@@ -1,0 +1,144 @@
+#include "pipeline/control.hpp"
+
+#include "ledger/changes.hpp"
+#include "ledger/events.hpp"
+#include "ledger/projects.hpp"
+#include "ledger/relations.hpp"
+#include "model/lifecycle.hpp"
+#include "pipeline/advance.hpp"
+#include "pipeline/record.hpp"
+#include "pipeline/review.hpp"
+#include "session/draft.hpp"
+#include "session/gates.hpp"
+#include "session/liveness.hpp"
+#include "workspace/repository.hpp"
+
+namespace drudge {
+namespace {
+
+// The new state is recorded first. Settling then ends the Session, now or after a crash.
+void interrupt(Site& site, const TaskLock& lock, const TaskId& id,
+               const std::function<void(Transaction&, Task&)>& move) {
+  settle(site, lock, id);
+  Transaction transaction{site.ledger};
+  Task task = get_task(site.ledger, id);
+  move(transaction, task);
+  transaction.commit();
+  settle(site, lock, id);
+}
+
+void block_dependants(Transaction& transaction, const Task& cancelled) {
+  for (const TaskId& id : dependants_of(transaction.ledger(), cancelled.id)) {
+    Task dependant = get_task(transaction.ledger(), id);
+    if (dependant.status != Status::inbox && dependant.status != Status::ready) continue;
+    dependant.move_to(Phase::dependency, fmt::format("it depends on {}, which was cancelled", cancelled.id));
+    save_task(transaction, dependant, "task.blocked");
+  }
+}
+
+void mark_stopped(Transaction& transaction, Task& task, const std::string& actor) {
+  stop(task, actor);
+  save_task(transaction, task, "task.stopped", {{"actor", actor}});
+}
+
+Git git_of(const Site& site, const Task& task, const Change& change) {
+  return Git{below(get_project(site.ledger, *task.project_id).root, change.repository)};
+}
+
+}  // namespace
+
+void stop_task(Site& site, const TaskId& id, const std::string& actor) {
+  interrupt(site, TaskLock{site.ledger, id}, id,
+            [&](Transaction& transaction, Task& task) { mark_stopped(transaction, task, actor); });
+  advance_all(site, Busy::wait);
+}
+
+std::vector<TaskId> stop_all(Site& site, const std::string& actor) {
+  {
+    Transaction transaction{site.ledger};
+    set_paused(transaction, true, actor);
+    transaction.commit();
+  }
+  // All are told before any is waited for.
+  std::vector<TaskId> stopped;
+  for (const TaskId& id : tasks_under_way(site.ledger)) {
+    const TaskLock lock{site.ledger, id};
+    Transaction transaction{site.ledger};
+    auto task = find_task(site.ledger, id);
+    if (!task || !task->is_under_way()) continue;
+    mark_stopped(transaction, *task, actor);
+    transaction.commit();
+    stopped.push_back(id);
+    if (const auto drudger = drudger_occupied_by(site.ledger, id))
+      ask_to_stop(site.ledger, *drudger->session_id);
+  }
+  advance_all(site, Busy::wait);
+  return stopped;
+}
+
+void cancel_task(Site& site, const TaskId& id, const std::string& actor, const std::string& reason) {
+  interrupt(site, TaskLock{site.ledger, id}, id, [&](Transaction& transaction, Task& task) {
+    cancel(task, reason.empty() ? "cancelled by " + actor : reason);
+    record_decision(transaction, task, changes_of(site.ledger, id),
+                    {.decision = Verdict::cancel, .actor = actor, .reason = reason});
+    block_dependants(transaction, task);
+  });
+  advance_all(site, Busy::wait);
+}
+
+void take_task(Site& site, const TaskId& id, const std::string& actor) {
+  {
+    const TaskLock lock{site.ledger, id};
+    const Task before = settle(site, lock, id);
+    const bool needs_branch = before.project_id && before.is_open() && changes_of(site.ledger, id).empty();
+    const Changes fresh = needs_branch ? new_changes(site, project_of(site, before), before) : Changes{};
+    interrupt(site, lock, id, [&](Transaction& transaction, Task& task) {
+      take(task, actor);
+      check_scope(site.ledger, task);
+      if (needs_branch) save_changes(transaction, id, fresh);
+      save_task(transaction, task, "task.taken", {{"actor", actor}});
+    });
+    for (const Change& change : changes_of(site.ledger, id)) {
+      const Git git = git_of(site, before, change);
+      if (git.tip(change.branch).empty())
+        git.run({"update-ref", "refs/heads/" + change.branch, change.head.text, ""});
+    }
+  }
+  advance_all(site, Busy::wait);
+}
+
+void hand_task_back(Site& site, const TaskId& id, const std::string& actor) {
+  const TaskLock lock{site.ledger, id};
+  Task task = settle(site, lock, id);
+  Changes changes = changes_of(site.ledger, id);
+  for (Change& change : changes) refresh(git_of(site, task, change), change);
+  hand_back(task, changes);
+  // The person's commits are the work now; what the agent left stays parked.
+  for (Change& change : changes) {
+    if (task.phase == Phase::verifying) change.parked = {};
+  }
+  record(site.ledger, task, changes, "task.handed_back", {{"actor", actor}});
+  advance(site, lock, id);
+}
+
+void delete_task(Site& site, const TaskId& id) {
+  const TaskLock lock{site.ledger, id};
+  const Task task = settle(site, lock, id);
+  if (task.is_under_way()) {
+    throw Conflict{fmt::format("cannot remove {}: it is {}", id, task.state()),
+                   Hint{fmt::format("run: drudge task abort {}", id)}};
+  }
+  const Changes changes = changes_of(site.ledger, id);
+  Transaction transaction{site.ledger};
+  remove_task(transaction, task);
+  transaction.commit();
+  if (!task.project_id) return;
+  fs::remove_all(ProjectPaths{get_project(site.ledger, *task.project_id).root}.runs(task.id));
+  for (const Change& change : changes) {
+    const Git git = git_of(site, task, change);
+    if (!change.has_work() && fs::exists(git.directory() / ".git"))
+      delete_branch(git, change.branch, change.head);
+  }
+}
+
+}  // namespace drudge

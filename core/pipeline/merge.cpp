@@ -1,0 +1,157 @@
+#include "pipeline/merge.hpp"
+
+#include <algorithm>
+
+#include "ledger/changes.hpp"
+#include "ledger/projects.hpp"
+#include "model/lifecycle.hpp"
+#include "pipeline/polish.hpp"
+#include "pipeline/record.hpp"
+#include "pipeline/review.hpp"
+#include "util/json_codec.hpp"
+#include "workspace/candidate.hpp"
+#include "workspace/commits.hpp"
+#include "workspace/landing.hpp"
+#include "workspace/repository.hpp"
+
+namespace drudge {
+namespace {
+
+// The agent's PR.md; or else its only commit's message; or else the title over a list of its commits.
+std::string merge_message(const Git& git, const Task& task, const Change& change,
+                          const Strings& attribution) {
+  std::string text{trim(without_attribution(task.summary, attribution))};
+  if (!text.empty()) {
+    const std::string title = first_line(text);
+    const std::string_view heading =
+        std::string_view{title}.substr(std::min(title.find_first_not_of("# "), title.size()));
+    text = fmt::format("{}\n\n{}", heading.empty() ? task.title : heading,
+                       trim(std::string_view{text}.substr(title.size())));
+  } else if (const auto commits = commits_between(git, change.base, change.head, {"--no-merges"});
+             commits.size() == 1) {
+    text = read_commit(git, commits.front()).message;
+  } else {
+    text = task.title + "\n";
+    for (const Commit& commit : commits) text += "\n- " + first_line(read_commit(git, commit).message);
+  }
+  return fmt::format("{}\n\nTask: {}", trim(text), task.id);
+}
+
+Commit base_tip(const Git& git, const Change& change) {
+  Commit tip = git.tip(change.base_branch);
+  if (!tip.empty()) return tip;
+  throw Invalid{
+      fmt::format("cannot merge {}: the base branch {} is gone", change.task_id, change.base_branch),
+      Hint{"make that branch again, then resume the task"}};
+}
+
+void send_conflict_back(Site& site, const Project& project, Facts& facts, const Change& change,
+                        const Strings& files) {
+  Task& task = facts.task;
+  const bool is_partial =
+      std::ranges::any_of(facts.changes, [](const Change& other) { return !other.merged.empty(); });
+  const Phase blocked = is_partial ? Phase::partly_merged : Phase::conflict;
+  Order order{
+      .kind = SessionKind::conflict,
+      .problem = fmt::format("the work conflicts with {} in {}", change.base_branch, list_some(files)),
+      .merge_base = true};
+  if (project.settings.merge.resolve_conflicts) {
+    send_back(task, std::move(order), blocked, project.settings.limits.attempts);
+  } else {
+    task.move_to(blocked, order.problem);
+    task.order = std::move(order);
+  }
+  for (Change& each : facts.changes) each.drop_candidate();
+  record(site.ledger, task, facts.changes, "merge.conflict", {{"files", json::from(files)}});
+}
+
+void wait_for_checkout(Site& site, Facts& facts, const std::string& obstacle) {
+  facts.task.move_to(Phase::waiting_checkout, obstacle);
+  record(site.ledger, facts.task, facts.changes, "merge.waiting");
+}
+
+bool drop_stale_candidates(Site& site, const Project& project, Facts& facts) {
+  const bool is_stale = std::ranges::any_of(facts.changes, [&](const Change& change) {
+    const Git git = project.git(change.repository);
+    return change.needs_merging() &&
+           (base_tip(git, change) != change.onto || git.resolve(change.candidate.text).empty());
+  });
+  if (!is_stale) return false;
+  for (Change& change : facts.changes) change.drop_candidate();
+  record(site.ledger, facts.task, facts.changes, "merge.base_moved");
+  return true;
+}
+
+}  // namespace
+
+bool yield_to_person(Site& site, const fs::path& root, Task& task, Changes& changes) {
+  for (Change& change : changes) {
+    if (!change.merged.empty()) continue;
+    const Git git{below(root, change.repository)};
+    const Commit tip = git.tip(change.branch);
+    if (tip.empty() || tip == change.head) continue;
+    refresh(git, change);
+    task.move_to(Phase::taken,
+                 fmt::format("someone moved {} to {} after it was checked", change.branch, abbreviated(tip)));
+    record(site.ledger, task, changes, "task.taken");
+    return true;
+  }
+  return false;
+}
+
+void make_candidates(Site& site, const Project& project, Facts facts) {
+  const Strings attribution = attribution_of(site.ledger, facts.task.id);
+  json::Object candidates;
+  for (Change& change : facts.changes) {
+    if (!change.needs_merging()) continue;
+    const Git git = project.git(change.repository);
+    change.onto = base_tip(git, change);
+    const Candidate candidate = make_candidate(git, change, change.onto, project.settings.merge.method,
+                                               merge_message(git, facts.task, change, attribution));
+    if (candidate.commit.empty())
+      return send_conflict_back(site, project, facts, change, candidate.conflicts);
+    change.candidate = candidate.commit;
+    change.candidate_verified = candidate.same_files && change.verified == change.head;
+    candidates[change.repository] = {{"onto", change.onto.text}, {"candidate", change.candidate.text}};
+  }
+  record(site.ledger, facts.task, facts.changes, "merge.prepared", {{"candidates", candidates}});
+}
+
+void land_candidates(Site& site, const Project& project, Facts facts) {
+  if (yield_to_person(site, project.root, facts.task, facts.changes) ||
+      drop_stale_candidates(site, project, facts))
+    return;
+  for (const Change& change : facts.changes) {
+    const std::string obstacle =
+        change.needs_merging() ? obstacle_to_landing(project.git(change.repository), change) : "";
+    if (!obstacle.empty()) return wait_for_checkout(site, facts, obstacle);
+  }
+  for (const Change& change : facts.changes) {
+    if (!change.needs_merging()) continue;
+    const Git git = project.git(change.repository);
+    const std::string refusal = land(git, change);
+    if (has_landed(git, change)) continue;
+    // If the base has just moved, the next round notices.
+    if (git.tip(change.base_branch) == change.onto) wait_for_checkout(site, facts, refusal);
+    return;
+  }
+}
+
+void note_merges(Site& site, Task task, Changes changes) {
+  json::Object merged;
+  for (Change& change : changes) {
+    if (change.candidate.empty() || !change.merged.empty()) continue;
+    if (!has_landed(Git{below(get_project(site.ledger, *task.project_id).root, change.repository)}, change))
+      continue;
+    change.merged = change.candidate;
+    merged[change.repository] = change.merged.text;
+  }
+  if (merged.empty()) return;
+  Transaction transaction{site.ledger};
+  save_changes(transaction, task.id, changes);
+  save_task(transaction, task, "merge.landed", {{"commits", merged}});
+  if (std::ranges::none_of(changes, &Change::needs_merging)) finish(transaction, task, changes);
+  transaction.commit();
+}
+
+}  // namespace drudge

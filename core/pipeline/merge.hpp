@@ -1,0 +1,22 @@
+// The steps of the Task at the front of a merge line.
+#pragma once
+
+#include "pipeline/next_step.hpp"
+#include "session/site.hpp"
+
+namespace drudge {
+
+// Records, for each Change, the base as it is and the commit that would replace it. A conflict goes to the
+// agent.
+void make_candidates(Site& site, const Project& project, Facts facts);
+// Moves the bases, none of them unless all can move.
+void land_candidates(Site& site, const Project& project, Facts facts);
+
+// Records the candidates that their bases hold, however they got there, and finishes a Task that has no
+// others.
+void note_merges(Site& site, Task task, Changes changes);
+
+// If someone has moved a branch since it was checked, the Task becomes theirs. Says whether that happened.
+bool yield_to_person(Site& site, const fs::path& root, Task& task, Changes& changes);
+
+}  // namespace drudge

@@ -1,0 +1,52 @@
+#include "pipeline/next_step.hpp"
+
+#include <algorithm>
+
+namespace drudge {
+namespace {
+
+template <class Holds>
+bool any_unmerged(const Changes& changes, Holds holds) {
+  return std::ranges::any_of(changes,
+                             [&](const Change& change) { return change.needs_merging() && holds(change); });
+}
+
+Step with_drudger(const Facts& facts, Step step) { return facts.drudger_is_free ? step : Step::wait; }
+
+Step while_verifying(const Facts& facts, const Settings& settings) {
+  if (any_unmerged(facts.changes, [](const Change& change) { return !change.polished; })) return Step::polish;
+  if (facts.task.order) return with_drudger(facts, Step::check_base);
+  const bool unchecked =
+      any_unmerged(facts.changes, [](const Change& change) { return change.verified != change.head; });
+  return unchecked && has_verify_commands(facts.changes, settings) ? with_drudger(facts, Step::check_head)
+                                                                   : Step::review;
+}
+
+Step while_merging(const Facts& facts, const Settings& settings) {
+  if (!facts.first_in_line) return Step::wait;
+  if (any_unmerged(facts.changes, [](const Change& change) { return change.candidate.empty(); }))
+    return Step::make_candidates;
+  const bool unchecked =
+      any_unmerged(facts.changes, [](const Change& change) { return !change.candidate_verified; });
+  return unchecked && has_verify_commands(facts.changes, settings)
+             ? with_drudger(facts, Step::check_candidates)
+             : Step::land;
+}
+
+}  // namespace
+
+bool has_verify_commands(const Changes& changes, const Settings& settings) {
+  return std::ranges::any_of(changes, [&](const Change& change) {
+    const RepositorySettings* repository = settings.repository(change.repository);
+    return change.merged.empty() && repository != nullptr && !repository->verify.empty();
+  });
+}
+
+Step next_step(const Facts& facts, const Settings& settings) {
+  if (facts.task.phase == Phase::retrying) return with_drudger(facts, Step::start_agent);
+  if (facts.task.phase == Phase::verifying) return while_verifying(facts, settings);
+  if (facts.task.phase == Phase::merging) return while_merging(facts, settings);
+  return Step::wait;
+}
+
+}  // namespace drudge

@@ -1,0 +1,34 @@
+// Names what happens next to a Task that has no Session running. It only decides; each step's own file acts.
+#pragma once
+
+#include "config/settings.hpp"
+#include "model/task.hpp"
+
+namespace drudge {
+
+enum class Step {
+  wait,
+  start_agent,
+  polish,
+  check_head,
+  check_base,
+  review,
+  make_candidates,
+  check_candidates,
+  land
+};
+BOOST_DESCRIBE_ENUM(Step, wait, start_agent, polish, check_head, check_base, review, make_candidates,
+                    check_candidates, land)
+
+struct Facts {
+  Task task;
+  Changes changes;
+  bool drudger_is_free = true;
+  bool first_in_line = true;
+};
+
+Step next_step(const Facts& facts, const Settings& settings);
+
+bool has_verify_commands(const Changes& changes, const Settings& settings);
+
+}  // namespace drudge

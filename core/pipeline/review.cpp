@@ -1,0 +1,93 @@
+#include "pipeline/review.hpp"
+
+#include <algorithm>
+
+#include "ledger/changes.hpp"
+#include "ledger/events.hpp"
+#include "ledger/tasks.hpp"
+#include "util/json_codec.hpp"
+#include "workspace/repository.hpp"
+
+namespace drudge {
+namespace {
+
+Strings touched_files(const Project& project, const Changes& changes, const Strings& patterns) {
+  Strings files;
+  for (const Change& change : changes) {
+    if (!change.has_work()) continue;
+    for (const std::string& file :
+         changed_files(project.git(change.repository), change.base, change.head, patterns)) {
+      files.push_back(below(change.repository, file));
+    }
+  }
+  return files;
+}
+
+// Empty when the standing decision applies.
+std::string why_a_person_decides(const Project& project, const Changes& changes) {
+  if (!has_verify_commands(changes, project.settings))
+    return "merge.policy is auto, but there is no verify command to pass";
+  const Strings& patterns = project.settings.merge.protected_;
+  const Strings touched = patterns.empty() ? Strings{} : touched_files(project, changes, patterns);
+  return touched.empty() ? "" : "it changes protected paths, so a person must decide: " + list_some(touched);
+}
+
+}  // namespace
+
+void request_review(Site& site, const Project& project, Facts facts) {
+  Task& task = facts.task;
+  const bool is_empty = touched_files(project, facts.changes, {}).empty();
+  const bool is_auto = project.settings.merge.policy == MergePolicy::auto_ && !is_empty;
+  const std::string objection = is_auto ? why_a_person_decides(project, facts.changes) : "";
+  const auto place = task.line_place;
+  if (is_empty) {
+    task.move_to(Phase::no_changes, "the work changes no file");
+  } else {
+    task.move_to(Phase::awaiting_decision, !objection.empty() ? objection
+                                           : has_verify_commands(facts.changes, project.settings)
+                                               ? "verify passed"
+                                               : "no verify command is set, so nothing has checked it");
+  }
+  Transaction transaction{site.ledger};
+  save_task(transaction, task, "task.review");
+  if (is_auto && objection.empty()) {
+    // A Task that left the line only to be brought up to date gets its place back.
+    task.line_place = place;
+    accept(transaction, task, facts.changes, "merge.policy", "verify passed");
+  }
+  transaction.commit();
+}
+
+void record_decision(Transaction& transaction, Task& task, const Changes& changes, Decision decision) {
+  decision.task_id = task.id;
+  decision.created = transaction.time();
+  for (const Change& change : changes) decision.heads[change.repository] = change.head;
+  add_decision(transaction, decision);
+  save_task(transaction, task, "operator." + name_of(decision.decision),
+            {{"actor", decision.actor}, {"reason", decision.reason}, {"heads", json::from(decision.heads)}});
+}
+
+void accept(Transaction& transaction, Task& task, const Changes& changes, std::string actor,
+            std::string reason) {
+  task.move_to(Phase::merging);
+  if (!task.line_place) task.line_place = next_number(transaction, "line");
+  record_decision(transaction, task, changes,
+                  {.decision = Verdict::accept, .actor = std::move(actor), .reason = std::move(reason)});
+  if (std::ranges::none_of(changes, &Change::needs_merging)) finish(transaction, task, changes);
+}
+
+void finish(Transaction& transaction, Task& task, const Changes& changes) {
+  Strings merges;
+  for (const Change& change : changes) {
+    if (change.merged.empty()) continue;
+    merges.push_back(fmt::format("{}{} as {}", change.base_branch,
+                                 change.repository == "." ? "" : " of " + change.repository,
+                                 abbreviated(change.merged)));
+  }
+  task.order.reset();
+  merges.empty() ? task.move_to(Phase::accepted, "there was nothing to merge")
+                 : task.move_to(Phase::merged, "merged into " + join(merges, ", "));
+  save_task(transaction, task, "task.done");
+}
+
+}  // namespace drudge

@@ -1,0 +1,78 @@
+#include "pipeline/start.hpp"
+
+#include <algorithm>
+
+#include "ledger/changes.hpp"
+#include "ledger/sessions.hpp"
+#include "ledger/tasks.hpp"
+#include "model/lifecycle.hpp"
+#include "pipeline/advance.hpp"
+#include "pipeline/review.hpp"
+
+namespace drudge {
+namespace {
+
+void prepare(const Site& site, const StartRequest& request, Task& task, const Changes& changes) {
+  if (!task.project_id) task.project_id = request.project;
+  switch (request.how) {
+    case Start::run: return check_can_run(task);
+    case Start::resume: return prepare_resume(task, request.message);
+    case Start::rerun: break;
+  }
+  prepare_rerun(task, sessions_of(site.ledger, task.id));
+  if (std::ranges::any_of(changes, [](const Change& change) { return !change.merged.empty(); })) {
+    throw Conflict{fmt::format("cannot rerun {}: part of it is merged", task.id),
+                   Hint{"run: " + next_command(task)}};
+  }
+}
+
+void keep_branches(Transaction& transaction, const Changes& changes) {
+  for (const Change& change : changes) {
+    if (!change.has_work()) continue;
+    record_kept(transaction, {change.task_id, change.repository, "refs/heads/" + change.branch, change.head,
+                              "an earlier run"});
+  }
+}
+
+}  // namespace
+
+std::optional<Session> start(Site& site, const StartRequest& request) {
+  // Dead Sessions give up their Drudgers, and Tasks that were waiting for one go first.
+  advance_all(site, Busy::skip);
+  const TaskLock lock{site.ledger, request.task};
+  Task task = settle(site, lock, request.task);
+  const Changes changes = changes_of(site.ledger, task.id);
+  prepare(site, request, task, changes);
+  const Project project = project_of(site, task);
+  const auto decide = [&](Transaction& transaction) {
+    if (request.how == Start::rerun) keep_branches(transaction, changes);
+    if (request.how == Start::run) return;
+    record_decision(transaction, task, changes,
+                    {.decision = Verdict::retry,
+                     .actor = request.actor,
+                     .reason = request.how == Start::rerun ? "rerun" : request.message});
+  };
+  if (request.how == Start::resume && !task.order && std::ranges::any_of(changes, &Change::has_work)) {
+    Transaction transaction{site.ledger};
+    task.move_to(Phase::verifying);
+    decide(transaction);
+    transaction.commit();
+    advance(site, lock, task.id);
+    return std::nullopt;
+  }
+  return launch(site, project,
+                draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes),
+                decide);
+}
+
+Rehearsal rehearse_start(Site& site, const StartRequest& request) {
+  Task task = get_task(site.ledger, request.task);
+  const Changes changes = changes_of(site.ledger, task.id);
+  prepare(site, request, task, changes);
+  const Project project = project_of(site, task);
+  return rehearse(
+      site, project,
+      draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes));
+}
+
+}  // namespace drudge

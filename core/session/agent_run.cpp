@@ -1,0 +1,156 @@
+#include "session/agent_run.hpp"
+
+#include "config/paths.hpp"
+#include "session/excerpt.hpp"
+#include "util/secrets.hpp"
+
+namespace drudge {
+namespace {
+
+constexpr std::size_t longest_line = 32 * MiB;
+
+// One of the agent's outputs: stored whole, and cut into lines.
+class Stream {
+ public:
+  Stream(const fs::path& file, std::function<void(std::string_view)> on_line, Journal& journal)
+      : file_{open_for_appending(file)}, on_line_{std::move(on_line)}, journal_{journal} {}
+
+  void add(std::string_view bytes) { take(secrets_.pass(bytes)); }
+
+  void finish() {
+    take(secrets_.finish());
+    if (!line_.empty() || skipping_) end_line();
+  }
+
+ private:
+  void take(std::string_view bytes) {
+    file_.write_all(bytes);
+    while (!bytes.empty()) {
+      const std::string_view part = bytes.substr(0, bytes.find('\n'));
+      skipping_ = skipping_ || line_.size() + part.size() > longest_line;
+      if (!skipping_) line_ += part;
+      if (part.size() == bytes.size()) break;
+      end_line();
+      bytes.remove_prefix(part.size() + 1);
+    }
+    journal_.flush();
+  }
+
+  void end_line() {
+    if (line_.ends_with('\r')) line_.pop_back();
+    skipping_ ? journal_.notice(fmt::format("skipped a line of over {}", format_size(longest_line)))
+              : on_line_(line_);
+    line_ = std::string{};
+    skipping_ = false;
+  }
+
+  Fd file_;
+  std::function<void(std::string_view)> on_line_;
+  Journal& journal_;
+  SecretFilter secrets_;
+  std::string line_;
+  bool skipping_ = false;
+};
+
+class Meter {
+ public:
+  Meter(const AgentPlan& plan, Journal& journal) : plan_{plan}, journal_{journal} {}
+
+  void add(std::vector<AgentEvent> events) {
+    for (AgentEvent& event : events) {
+      if (auto* usage = std::get_if<event::Usage>(&event)) *usage = with_cost(*usage, plan_.prices);
+      journal_.add(std::move(event));
+    }
+    // An agent that has given its result spends no more, so its last figures stop nothing.
+    if (overrun_.empty() && !journal_.digest().result) overrun_ = find_overrun(journal_.digest().spend);
+  }
+
+  // Empty while the budgets hold.
+  const std::string& overrun() const { return overrun_; }
+
+ private:
+  std::string find_overrun(const Spend& spend) const {
+    if (plan_.money_left && spend.cost_usd >= *plan_.money_left)
+      return "the task has cost all that limits.task_cost_usd allows";
+    if (plan_.tokens_left && spend.tokens >= *plan_.tokens_left)
+      return "the task has used its whole token budget";
+    return {};
+  }
+
+  const AgentPlan& plan_;
+  Journal& journal_;
+  std::string overrun_;
+};
+
+std::string problem_of(const Tree::Exit& exit, const Plan& plan, const Digest& digest) {
+  switch (exit.cause) {
+    case Cause::stopped: return "the agent was stopped";
+    case Cause::no_output:
+      return fmt::format("the agent wrote nothing within {} (limits.first_output)",
+                         format_duration(plan.limits.first_output));
+    case Cause::out_of_time:
+      return fmt::format("the agent ran out of time after {} (limits.run_time)",
+                         format_duration(plan.limits.run_time));
+    case Cause::too_much_output: return "the agent's output passed the limit of 1 GiB";
+    default: break;
+  }
+  if (digest.claims_success(exit.code)) return {};
+  const std::string said = digest.last_message.empty() ? "" : ": " + clip(digest.last_message, 500);
+  if (exit.code != 0) return fmt::format("the agent exited with code {}{}", exit.code, said);
+  return (digest.result ? "the agent reported a failure" : "the agent ended without a result") + said;
+}
+
+}  // namespace
+
+AgentRequest agent_request(const Plan& plan, std::string prompt, Environment env) {
+  return {.program = plan.agent->program,
+          .prompt = std::move(prompt),
+          .workspace = ProjectPaths{plan.root}.workspace(plan.slot),
+          .permissions = plan.agent->permissions,
+          .allowed_commands = plan.agent->allowed_commands,
+          .env = std::move(env),
+          .resume = plan.agent->resume};
+}
+
+Ending run_agent(const Plan& plan, const AgentRequest& request, const Sandbox& sandbox,
+                 const RunDirectory& directory, Tree& tree, Journal& journal) {
+  const Harness harness{plan.agent->harness};
+  HarnessRun run{harness, request};
+  Meter meter{*plan.agent, journal};
+  Stream out{directory.stream(), [&](std::string_view line) { meter.add(run.read(Channel::out, line)); },
+             journal};
+  Stream err{directory.errors(), [&](std::string_view line) { meter.add(run.read(Channel::err, line)); },
+             journal};
+  Deadline next_poll{1s};
+  const auto check = [&]() -> std::optional<Cause> {
+    if (run.polls() && next_poll.passed()) {
+      meter.add(run.poll());
+      journal.flush();
+      next_poll = Deadline{1s};
+    }
+    if (journal.digest().refusal && journal.digest().refusal->stop) return Cause::exited;
+    return meter.overrun().empty() ? std::nullopt : std::optional{Cause::out_of_budget};
+  };
+
+  const Tree::Exit exit = tree.run({.program = sandbox.wrap(run.program()),
+                                    .out = [&](std::string_view bytes) { out.add(bytes); },
+                                    .err = [&](std::string_view bytes) { err.add(bytes); },
+                                    .deadline = Deadline{plan.limits.run_time},
+                                    .first_output = Deadline{plan.limits.first_output},
+                                    .check = check,
+                                    .input = &run.input(),
+                                    .input_is_complete = [&] { return run.wants_input_closed(); }});
+  tree.end_all();
+  out.finish();
+  err.finish();
+  meter.add(run.finish(exit.code));
+  journal.flush();
+
+  if (!meter.overrun().empty() && exit.cause != Cause::stopped)
+    return {Stage::agent, Cause::out_of_budget, exit.code, meter.overrun()};
+  Excerpt errors;
+  errors.add(read_tail(directory.errors(), KiB));
+  return {Stage::agent, exit.cause, exit.code, problem_of(exit, plan, journal.digest()), errors.text()};
+}
+
+}  // namespace drudge

@@ -1,0 +1,15 @@
+// Runs the agent under its limits. Its raw output goes to disk, and through its harness once.
+#pragma once
+
+#include "session/journal.hpp"
+#include "session/tree.hpp"
+
+namespace drudge {
+
+AgentRequest agent_request(const Plan& plan, std::string prompt, Environment env);
+
+// Ends every process of the tree before it returns.
+Ending run_agent(const Plan& plan, const AgentRequest& request, const Sandbox& sandbox,
+                 const RunDirectory& directory, Tree& tree, Journal& journal);
+
+}  // namespace drudge

@@ -1,0 +1,89 @@
+#include "session/choices.hpp"
+
+#include "util/json_codec.hpp"
+
+namespace drudge {
+namespace {
+
+PluginTable table_of(const Settings& settings, const std::string& name) {
+  const auto found = settings.agents.find(name);
+  return found == settings.agents.end() ? PluginTable{} : found->second;
+}
+
+std::string plugin_behind(const Settings& settings, const std::string& name) {
+  const json::Value alias = json::from(table_of(settings, name)["plugin"]);
+  const std::string key = fmt::format("agents.{}.plugin", name);
+  if (!alias.is_null() && !alias.is_string()) settings.refuse(key, key + " must be text");
+  return alias.is_null() ? name : std::string{alias.get_string()};
+}
+
+// A plugin that the settings name and that is not there is a wrong value at that line.
+Plugin load_named(const PluginPath& plugins, PluginKind kind, const std::string& name,
+                  const Settings& settings, const std::string& key) {
+  try {
+    return plugins.load(kind, name);
+  } catch (const NotFound& error) {
+    settings.refuse(key, error.what(), Hint{error.hint()});
+  }
+}
+
+}  // namespace
+
+Harness choose_harness(const PluginPath& plugins, const Settings& settings, const std::string& name,
+                       const std::string& model) {
+  PluginTable given = table_of(settings, name);
+  const std::string key = given.erase("plugin") > 0        ? fmt::format("agents.{}.plugin", name)
+                          : name == settings.agent.harness ? "agent.harness"
+                                                           : "";
+  const Plugin plugin = load_named(plugins, PluginKind::agent, plugin_behind(settings, name), settings, key);
+  if (!model.empty()) given["model"] = {json::encode(model)};
+  try {
+    return Harness{{plugin.file(), name, checked_options(plugin, given, "agents." + name)}};
+  } catch (const json::BadValue& error) {
+    settings.refuse(error.key, error.what(), Hint{error.hint()});
+  }
+}
+
+fs::path find_agent_program(const Harness& harness, const HarnessTraits& traits, const fs::path& root) {
+  const std::string name =
+      contains(traits.program, "/") ? below(root, expand_home(traits.program)).string() : traits.program;
+  if (auto program = find_program(name, current_environment())) return *program;
+  const std::string correct = fmt::format("correct its path under [agents.{}]", harness.choice().name);
+  throw OutsideFailure{
+      fmt::format("cannot start the agent {}: {} {}", harness.choice().name, name,
+                  contains(name, "/") ? "is not a program that can be run" : "is not on PATH"),
+      Hint{traits.install.empty() ? "install it, or " + correct
+                                  : fmt::format("install it ({}), or {}", traits.install, correct)}};
+}
+
+SandboxSpec choose_sandbox(const PluginPath& plugins, const Settings& settings) {
+  SandboxSpec spec{.backend = lower(settings.sandbox.backend), .network = lower(settings.sandbox.network)};
+  const Plugin plugin = load_named(plugins, PluginKind::sandbox, spec.backend, settings, "sandbox.backend");
+  spec.options = checked_options(plugin, {}, "sandboxes." + spec.backend);
+  const Strings networks = Sandbox{plugins, spec}.describe().networks;
+  if (spec.network.empty() && !networks.empty()) spec.network = networks.front();
+  if (!contains(networks, spec.network)) {
+    settings.refuse(
+        "sandbox.network",
+        fmt::format("sandbox.network is {}, which the sandbox {} cannot enforce", spec.network, spec.backend),
+        Hint{fmt::format("remove it, or set it to {}", join(networks, " or "))});
+  }
+  return spec;
+}
+
+Strings check_plugin_settings(const PluginPath& plugins, const Settings& settings) {
+  Strings warnings;
+  choose_harness(plugins, settings, settings.agent.harness);
+  for (const auto& [name, table] : settings.agents) {
+    if (plugins.find(PluginKind::agent, plugin_behind(settings, name))) {
+      choose_harness(plugins, settings, name);
+    } else {
+      warnings.push_back(fmt::format("{}: [agents.{}] is not used, since no such plugin is installed",
+                                     settings.origins.at("agents." + name), name));
+    }
+  }
+  choose_sandbox(plugins, settings);
+  return warnings;
+}
+
+}  // namespace drudge

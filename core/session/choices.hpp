@@ -1,0 +1,22 @@
+// From settings to the plugins that they name, with those plugins' own options checked.
+#pragma once
+
+#include "config/settings.hpp"
+#include "plugin/harness.hpp"
+#include "plugin/sandbox.hpp"
+
+namespace drudge {
+
+// A `model` that is not empty replaces the harness's own. Throws Invalid with the file and line at fault.
+Harness choose_harness(const PluginPath& plugins, const Settings& settings, const std::string& name,
+                       const std::string& model = {});
+// The agent's program, by its full path. Throws OutsideFailure when it is not installed.
+fs::path find_agent_program(const Harness& harness, const HarnessTraits& traits, const fs::path& root);
+
+// The name and the workspace are left for the caller.
+SandboxSpec choose_sandbox(const PluginPath& plugins, const Settings& settings);
+
+// Checks every plugin's table. One whose plugin is neither installed nor used gives only a warning.
+Strings check_plugin_settings(const PluginPath& plugins, const Settings& settings);
+
+}  // namespace drudge

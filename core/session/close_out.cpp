@@ -1,0 +1,167 @@
+#include "session/close_out.hpp"
+
+#include <algorithm>
+
+#include "ledger/changes.hpp"
+#include "ledger/projects.hpp"
+#include "ledger/sessions.hpp"
+#include "ledger/tasks.hpp"
+#include "model/conclusion.hpp"
+#include "model/todo_list.hpp"
+#include "session/collect.hpp"
+#include "session/handback.hpp"
+#include "session/liveness.hpp"
+#include "session/prepare.hpp"
+#include "util/crypto.hpp"
+#include "util/json_codec.hpp"
+#include "workspace/repository.hpp"
+
+namespace drudge {
+namespace {
+
+constexpr std::size_t most_follow_ups = 20;
+
+void add_follow_ups(Transaction& transaction, const Task& origin, const std::string& text) {
+  std::vector<TodoItem> items = open_items(text);
+  items.resize(std::min(items.size(), most_follow_ups));
+  for (const TodoItem& item : items) {
+    Task task;
+    task.title = clip(item.title, longest_title / 2);
+    task.description = fmt::format("{}{}Suggested by the agent that worked on {}.", item.details,
+                                   item.details.empty() ? "" : "\n\n", origin.id);
+    task.seed_key = fmt::format("follow-up:{}:{}", origin.id, sha256(lower(item.title)).substr(0, 16));
+    task.project_id = origin.project_id;
+    task.parent = origin.parent.value_or(origin.id);
+    tidy_ticket(task);
+    if (!find_seeded_task(transaction.ledger(), task.seed_key)) add_task(transaction, task);
+  }
+}
+
+int interrupted_checks_before(const Sessions& sessions) {
+  int count = 0;
+  for (const Session& session : sessions) {
+    if (session.outcome != Outcome::working)
+      count = session.is_check() && session.outcome == Outcome::interrupted ? count + 1 : 0;
+  }
+  return count;
+}
+
+class CloseOut {
+ public:
+  CloseOut(Site& site, const SessionId& id)
+      : site_{site},
+        session_{get_session(site.ledger, id)},
+        directory_{session_.run_dir},
+        drudger_{drudger_occupied_by(site.ledger, session_.task_id).value()},
+        paths_{get_project(site.ledger, drudger_.project_id).root},
+        changes_{changes_of(site.ledger, session_.task_id)} {}
+
+  void run() {
+    offset_ = directory_.read_events(0, [&](const AgentEvent& event) { findings_.digest.add(event); });
+    findings_.ending = directory_.read_ending();
+    findings_.workspace = paths_.workspace(drudger_.slot);
+    findings_.interrupted_checks = interrupted_checks_before(sessions_of(site_.ledger, session_.task_id));
+    try {
+      empty_workspace();
+    } catch (const std::exception& error) {
+      // Nothing has been reset, and the next Session on this Drudger parks what is there before it starts.
+      drudger_.workspace_health = Health::misplaced;
+      trouble_ =
+          fmt::format("cannot collect the work in {}: {}", findings_.workspace.string(), full_text(error));
+    }
+    record();
+    remove_lifelines(site_.ledger, session_.id);
+  }
+
+ private:
+  Change* change_in(const Worktree& worktree) {
+    const auto found = std::ranges::find(changes_, worktree.repository(), &Change::repository);
+    return found == changes_.end() || !found->merged.empty() ? nullptr : &*found;
+  }
+
+  void empty_workspace() {
+    const Sandbox sandbox{site_.plugins, json::decode<SandboxSpec>(drudger_.sandbox.text)};
+    if (!findings_.ending) sandbox.kill();
+    end_strays(session_.id);
+    std::vector<Worktree> worktrees;
+    drudger_.sandbox_health = sandbox.inspect();
+    drudger_.workspace_health = Health::usable;
+    for (const std::string& path : drudger_.repositories) {
+      const Health health = worktrees.emplace_back(paths_, drudger_.slot, path, wrap_of(sandbox)).health();
+      drudger_.workspace_health = std::max(drudger_.workspace_health, health);
+    }
+    if (!session_.collected) collect_all(worktrees);
+    for (const Worktree& worktree : worktrees) {
+      const Change* change = change_in(worktree);
+      clean(worktree, change);
+      if (change != nullptr && session_.runs_agent() && !change->has_work())
+        delete_branch(worktree.origin(), change->branch, change->head);
+    }
+  }
+
+  void collect_all(const std::vector<Worktree>& worktrees) {
+    std::vector<Kept> kept = directory_.read_kept();
+    std::vector<fs::path> directories{findings_.workspace};
+    for (const Worktree& worktree : worktrees) directories.push_back(worktree.path());
+    if (findings_.digest.stage >= Stage::agent) store_handback(read_handback(directories), directory_.path());
+    for (const Worktree& worktree : worktrees) {
+      std::ranges::move(collect(worktree, session_.task_id, change_in(worktree), findings_.digest.stage),
+                        std::back_inserter(kept));
+    }
+    if (kept.empty()) return;
+    Transaction transaction{site_.ledger};
+    for (const Kept& entry : kept) record_kept(transaction, entry);
+    save_changes(transaction, session_.task_id, changes_);
+    session_.collected = true;
+    save_session(transaction, session_);
+    transaction.commit();
+  }
+
+  void record() {
+    const Handback handback = stored_handback(directory_.path());
+    findings_.questions = handback.questions;
+    Transaction transaction{site_.ledger};
+    Task task = get_task(site_.ledger, session_.task_id);
+    meter_session(transaction, session_, findings_.digest, offset_);
+    session_.ended_at = transaction.time();
+    if (!findings_.ending)
+      session_.duration = directory_.last_activity().value_or(session_.started_at) - session_.started_at;
+    conclude(session_, task, changes_, findings_);
+    if (!trouble_.empty() && task.is_under_way()) {
+      if (session_.runs_agent() && !task.order) task.order.emplace();
+      task.move_to(Phase::tool, trouble_);
+    }
+    if (!handback.summary.empty() && (task.summary.empty() || session_.kind != SessionKind::conflict))
+      task.summary = handback.summary;
+    if (findings_.digest.stage >= Stage::agent)
+      drudger_.agent_health = session_.refusal ? AgentHealth::refused : AgentHealth::ready;
+    drudger_.session_id.reset();
+    drudger_.checked_at = transaction.time();
+
+    save_session(transaction, session_);
+    save_drudger(transaction, drudger_);
+    save_changes(transaction, task.id, changes_);
+    save_task(transaction, task, "session.finished",
+              {{"session_id", session_.id.text},
+               {"kind", name_of(session_.kind)},
+               {"outcome", name_of(session_.outcome)}});
+    add_follow_ups(transaction, task, handback.follow_ups);
+    transaction.commit();
+  }
+
+  Site& site_;
+  Session session_;
+  RunDirectory directory_;
+  Drudger drudger_;
+  ProjectPaths paths_;
+  Changes changes_;
+  Findings findings_;
+  std::int64_t offset_ = 0;
+  std::string trouble_;
+};
+
+}  // namespace
+
+void close_out(Site& site, const SessionId& session) { CloseOut{site, session}.run(); }
+
+}  // namespace drudge

@@ -1,0 +1,221 @@
+#include "session/draft.hpp"
+
+#include <algorithm>
+
+#include "ledger/changes.hpp"
+#include "ledger/projects.hpp"
+#include "ledger/sessions.hpp"
+#include "session/choices.hpp"
+#include "session/gates.hpp"
+#include "session/prompt.hpp"
+#include "session/variables.hpp"
+#include "util/crypto.hpp"
+#include "util/json_codec.hpp"
+#include "workspace/repository.hpp"
+
+namespace drudge {
+namespace {
+
+// By repository.
+using Survey = std::map<std::string, Branches>;
+
+Survey survey(const Project& project) {
+  Survey branches;
+  for (const RepositorySettings& repository : project.settings.repositories) {
+    branches.emplace(repository.path, Branches{below(project.root, repository.path), repository.remote});
+  }
+  return branches;
+}
+
+const RepositorySettings& listed_repository(const Project& project, const Task& task,
+                                            const std::string& path) {
+  if (const RepositorySettings* repository = project.settings.repository(path)) return *repository;
+  throw Invalid{
+      fmt::format("{} works in {}, which is not a repository of the project {}", task.id, path, project.name),
+      Hint{"list it under [[repositories]], or change the task's --repos and rerun it"}};
+}
+
+Changes cut_changes(const Site& site, const Project& project, const Task& task, const Survey& branches) {
+  const auto is_free = [&](const std::string& name) {
+    return !is_branch_claimed(site.ledger, project.id, name) &&
+           std::ranges::all_of(branches, [&](const auto& entry) { return entry.second.is_free(name); });
+  };
+  const std::string stem = branch_name(project.settings.project.branch, task);
+  std::string branch = stem;
+  for (int number = 2; !is_free(branch); ++number) branch = fmt::format("{}-{}", stem, number);
+
+  for (const std::string& path : task.repos) listed_repository(project, task, path);
+  Changes changes;
+  for (const RepositorySettings& repository : project.settings.repositories) {
+    if (!task.repos.empty() && !contains(task.repos, repository.path)) continue;
+    const Branches& known = branches.at(repository.path);
+    const std::string base = known.base(task.base.empty() ? repository.base : task.base);
+    changes.push_back({task.id, repository.path, branch, base, known.tip(base), known.tip(base)});
+  }
+  return changes;
+}
+
+// Every repository at its base, with none listed yet.
+Draft begin_draft(const Site& site, const Project& project, Task task, Changes changes,
+                  const Survey& branches, SessionKind kind) {
+  const Settings& settings = project.settings;
+  require_variables(settings);
+  Draft draft{.task = std::move(task), .changes = std::move(changes)};
+  for (const Change& change : draft.changes) listed_repository(project, draft.task, change.repository);
+  draft.session = {.id = {random_hex(32)},
+                   .task_id = draft.task.id,
+                   .kind = kind,
+                   .phase_before = draft.task.phase,
+                   .attempt_limit = settings.limits.attempts};
+  draft.plan = {.task = draft.task.id,
+                .session = draft.session.id,
+                .kind = kind,
+                .root = project.root,
+                .sandbox = choose_sandbox(site.plugins, settings),
+                .variables = settings.agent.env,
+                .withheld_variables = settings.withheld_env,
+                .limits = settings.limits};
+  for (const RepositorySettings& repository : settings.repositories) {
+    require_tools(project.git(repository.path));
+    const auto change = std::ranges::find(draft.changes, repository.path, &Change::repository);
+    RepositoryPlan& planned = draft.plan.repositories.emplace_back(RepositoryPlan{repository});
+    planned.base = branches.at(repository.path)
+                       .base(change == draft.changes.end() ? repository.base : change->base_branch);
+    planned.commit = branches.at(repository.path).tip(planned.base);
+  }
+  return draft;
+}
+
+RepositoryPlan& plan_for(Draft& draft, const Change& change) {
+  return *std::ranges::find(draft.plan.repositories, change.repository, &RepositoryPlan::path);
+}
+
+void plan_branch(RepositoryPlan& planned, Change& change, const Commit& tip, const Order& order) {
+  const Commit base = planned.commit;
+  if (!tip.empty()) change.head = tip;
+  if (tip.empty() && !change.has_work() && change.parked.empty()) change.base = change.head = base;
+  change.drop_candidate();
+  planned.listed = true;
+  planned.commit = change.head;
+  planned.branch = change.branch;
+  planned.branch_exists = !tip.empty();
+  planned.parked = change.parked;
+  if (order.merge_base && base != change.base) planned.merge = base;
+}
+
+AgentPlan plan_agent(const Site& site, const Project& project, const Draft& draft, const Harness& harness,
+                     const HarnessTraits& traits, const Spend& spent) {
+  const Settings& settings = project.settings;
+  const Task& task = draft.task;
+  const bool full = settings.agent.permissions == Permissions::full ||
+                    (settings.agent.permissions == Permissions::auto_ &&
+                     Sandbox{site.plugins, draft.plan.sandbox}.describe().isolated);
+  AgentPlan agent{
+      .harness = harness.choice(),
+      .program = find_agent_program(harness, traits, project.root),
+      .variables = traits.variables,
+      .permissions = full ? Access::full : Access::edit,
+      .allowed_commands = settings.agent.allow_commands,
+      .prices = settings.prices,
+      .leftovers_message = fmt::format("{}: {}", task.kind == TaskKind::fix ? "fix" : "chore", task.title)};
+  agent.prices.insert(traits.prices.begin(), traits.prices.end());
+  for (const RepositoryPlan& repository : draft.plan.repositories) {
+    if (repository.listed) std::ranges::copy(repository.verify, std::back_inserter(agent.allowed_commands));
+  }
+  if (settings.limits.task_cost_usd != Money{})
+    agent.money_left = settings.limits.task_cost_usd - spent.cost_usd;
+  if (task.token_budget) agent.tokens_left = *task.token_budget - spent.tokens;
+  return agent;
+}
+
+}  // namespace
+
+Changes new_changes(const Site& site, const Project& project, const Task& task) {
+  return cut_changes(site, project, task, survey(project));
+}
+
+Draft draft_agent_session(const Site& site, const Project& project, Task task, Changes changes) {
+  const Settings& settings = project.settings;
+  const Sessions earlier = sessions_of(site.ledger, task.id);
+  check_gates(site.ledger, task, settings.limits);
+  const Harness harness = choose_harness(
+      site.plugins, settings, task.agent.empty() ? settings.agent.harness : task.agent, task.model);
+  const HarnessTraits traits = harness.describe();
+  const Survey branches = survey(project);
+  const bool is_fresh = changes.empty();
+  if (is_fresh) changes = cut_changes(site, project, task, branches);
+  const Order order = task.order.value_or(Order{});
+
+  Draft draft = begin_draft(site, project, std::move(task), std::move(changes), branches, order.kind);
+  for (Change& change : draft.changes) {
+    if (!change.merged.empty()) continue;
+    plan_branch(plan_for(draft, change), change, branches.at(change.repository).tip(change.branch), order);
+    if (change.has_work() || !change.parked.empty()) draft.plan.setup_must_pass = false;
+  }
+  draft.plan.agent = plan_agent(site, project, draft, harness, traits, total_spend(earlier));
+  prompt_template(settings);
+  if (!find_drudger(site.ledger, project.id, 1)) {
+    for (const Change& change : draft.changes) require_identity(project.git(change.repository));
+  }
+  for (const Session& session : earlier) {
+    if (!is_fresh && session.runs_agent() && !session.last_message.empty())
+      draft.earlier_message = session.last_message;
+  }
+  draft.resume = traits.resume;
+  draft.session.harness = harness.choice().name;
+  if (settings.agent.strip_attribution) draft.session.attribution = traits.attribution;
+  ++draft.task.attempts;
+  draft.task.move_to(order.kind == SessionKind::implement ? Phase::working : Phase::retrying,
+                     order.kind == SessionKind::implement ? "" : order.problem);
+  return draft;
+}
+
+Draft draft_check(const Site& site, const Project& project, Task task, Changes changes, Subject subject) {
+  Draft draft =
+      begin_draft(site, project, std::move(task), std::move(changes), survey(project), SessionKind::check);
+  draft.session.subject = subject;
+  for (const Change& change : draft.changes) {
+    RepositoryPlan& planned = plan_for(draft, change);
+    if (!change.merged.empty()) continue;
+    planned.listed = true;
+    if (subject == Subject::head) planned.commit = change.head;
+    if (subject == Subject::candidate && !change.candidate.empty()) planned.commit = change.candidate;
+    draft.session.checked[change.repository] = planned.commit;
+  }
+  return draft;
+}
+
+std::string place_on(Draft& draft, const Project& project, Drudger& drudger) {
+  Plan& plan = draft.plan;
+  plan.slot = drudger.slot;
+  plan.port = drudger.port;
+  plan.earlier_session = drudger.last_session_id;
+  plan.earlier_task = drudger.last_task_id;
+  plan.earlier_repositories = std::exchange(drudger.repositories, {});
+  plan.sandbox.name = fmt::format("drudge-{}-{}", sha256(project.root.native()).substr(0, 8), drudger.slot);
+  plan.sandbox.workspace = project.paths().workspace(drudger.slot);
+
+  const RawJson sandbox{json::encode(plan.sandbox)};
+  const bool new_harness = plan.agent && drudger.harness != plan.agent->harness.name;
+  if (!drudger.sandbox.text.empty() && (new_harness || drudger.sandbox != sandbox)) {
+    plan.stale_sandbox = json::decode<SandboxSpec>(drudger.sandbox.text);
+  }
+  if (new_harness) drudger.agent_health = AgentHealth::unchecked;
+  if (new_harness) drudger.harness = plan.agent->harness.name;
+  drudger.sandbox = sandbox;
+  drudger.session_id = drudger.last_session_id = plan.session;
+  drudger.last_task_id = plan.task;
+  for (const RepositoryPlan& repository : plan.repositories) drudger.repositories.push_back(repository.path);
+  draft.session.slot = drudger.slot;
+  if (!plan.agent) return {};
+
+  auto& conversation = draft.task.conversation;
+  const bool resumes =
+      conversation && conversation->harness == plan.agent->harness.name &&
+      (draft.resume == ResumeAbility::anywhere ||
+       (draft.resume == ResumeAbility::same_directory && conversation->directory == plan.sandbox.workspace));
+  if (resumes) plan.agent->resume = Resume{conversation->id, conversation->state};
+  return build_prompt({draft.task, project.settings, draft.changes, resumes ? "" : draft.earlier_message});
+}
+
+}  // namespace drudge

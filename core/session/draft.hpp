@@ -1,0 +1,31 @@
+// A Session, checked and planned, before anything is recorded or started. Making one changes nothing, and
+// throws whatever would stop the Session: a missing agent, a repository without commits, a spent budget.
+#pragma once
+
+#include "session/plan.hpp"
+#include "session/site.hpp"
+
+namespace drudge {
+
+struct Draft {
+  // As they will be once the Session has started.
+  Task task;
+  Changes changes;
+  Session session;
+  Plan plan;
+  ResumeAbility resume = ResumeAbility::none;
+  // What the last agent said, in case its conversation cannot go on.
+  std::string earlier_message;
+};
+
+// A writing Session that carries out the Task's order. With no Changes, it gets a new branch.
+Draft draft_agent_session(const Site& site, const Project& project, Task task, Changes changes);
+Draft draft_check(const Site& site, const Project& project, Task task, Changes changes, Subject subject);
+
+// A Change at the base, on a branch that no one has, for each of the Task's repositories.
+Changes new_changes(const Site& site, const Project& project, const Task& task);
+
+// Fits the draft to a Drudger, and returns the agent's prompt.
+std::string place_on(Draft& draft, const Project& project, Drudger& drudger);
+
+}  // namespace drudge

@@ -1,0 +1,112 @@
+#include "session/launch.hpp"
+
+#include <algorithm>
+
+#include "ledger/changes.hpp"
+#include "ledger/projects.hpp"
+#include "ledger/sessions.hpp"
+#include "ledger/tasks.hpp"
+#include "session/agent_run.hpp"
+#include "session/gates.hpp"
+#include "session/supervisor.hpp"
+#include "session/variables.hpp"
+#include "workspace/pool.hpp"
+
+namespace drudge {
+namespace {
+
+std::optional<Drudger> free_drudger(const Site& site, const Project& project, const Draft& draft) {
+  std::vector<Drudger> all = list_drudgers(site.ledger);
+  for (Drudger& drudger : all) {
+    if (!drudger.session_id &&
+        FileLock::is_held(drudger_lock(site.ledger, drudger.project_id, drudger.slot))) {
+      drudger.session_id.emplace();
+    }
+  }
+  std::optional<int> preferred;
+  if (draft.resume == ResumeAbility::same_directory && draft.task.conversation) {
+    for (const Drudger& drudger : all) {
+      if (project.paths().workspace(drudger.slot) == draft.task.conversation->directory)
+        preferred = drudger.slot;
+    }
+  }
+  return choose_drudger(all, project.id, project.settings, preferred);
+}
+
+// A directory that another ledger or a crashed launch made is never written over.
+RunDirectory new_run_directory(const Project& project, const Session& session) {
+  make_ignored_directory(project.paths().state());
+  for (int number = session.number;; ++number) {
+    if (const fs::path path = project.paths().runs(session.task_id) / std::to_string(number);
+        !fs::exists(path)) {
+      return RunDirectory{path};
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Session> try_launch(Site& site, const Project& project, Draft draft,
+                                  const Alongside& alongside) {
+  Transaction transaction{site.ledger};
+  auto drudger = free_drudger(site, project, draft);
+  if (!drudger) return std::nullopt;
+  // Another Task may have taken the scope since the draft was made.
+  if (draft.plan.agent) check_gates(site.ledger, draft.task, project.settings.limits);
+  if (alongside) alongside(transaction);
+  const std::string prompt = place_on(draft, project, *drudger);
+
+  Session& session = draft.session;
+  session.number = static_cast<int>(sessions_of(site.ledger, session.task_id).size()) + 1;
+  session.started_at = transaction.time();
+  const RunDirectory directory = new_run_directory(project, session);
+  session.run_dir = directory.path();
+  directory.create(draft.plan, prompt);
+  const Lifelines lifelines{site.ledger, session.id};
+  const WaitingSupervisor supervisor{site, directory, lifelines};
+  session.supervisor_pid = supervisor.pid();
+
+  save_session(transaction, session);
+  save_drudger(transaction, *drudger);
+  save_changes(transaction, session.task_id, draft.changes);
+  save_task(transaction, draft.task, "session.started",
+            {{"session_id", session.id.text}, {"kind", name_of(session.kind)}, {"slot", drudger->slot}});
+  transaction.commit();
+  supervisor.release();
+  return session;
+}
+
+Session launch(Site& site, const Project& project, Draft draft, const Alongside& alongside) {
+  const TaskId task = draft.task.id;
+  if (auto session = try_launch(site, project, std::move(draft), alongside)) return *session;
+  throw pool_is_full(list_drudgers(site.ledger), project.id, project.settings, task);
+}
+
+Rehearsal rehearse(const Site& site, const Project& project, Draft draft) {
+  auto drudger = free_drudger(site, project, draft);
+  if (!drudger) throw pool_is_full(list_drudgers(site.ledger), project.id, project.settings, draft.task.id);
+  Rehearsal rehearsal{.prompt = place_on(draft, project, *drudger)};
+  const Plan& plan = draft.plan;
+  rehearsal.slot = plan.slot;
+  rehearsal.workspace = plan.sandbox.workspace;
+  rehearsal.branch = draft.changes.front().branch;
+  rehearsal.harness = plan.agent->harness.name;
+  for (const RepositoryPlan& repository : plan.repositories) {
+    if (!repository.listed) continue;
+    std::ranges::copy(repository.setup, std::back_inserter(rehearsal.setup));
+    std::ranges::copy(repository.verify, std::back_inserter(rehearsal.verify));
+  }
+  const Harness harness{plan.agent->harness};
+  const HarnessRun run{
+      harness, agent_request(plan, rehearsal.prompt, agent_environment(plan, command_environment(plan)))};
+  rehearsal.argv = Sandbox{site.plugins, plan.sandbox}.wrap(run.program()).argv;
+  if (plan.earlier_session) {
+    for (const pid_t pid : processes_with_variable(session_variable, plan.earlier_session->text)) {
+      rehearsal.warnings.push_back(
+          fmt::format("the process {} of an earlier session is still running, and would be ended", pid));
+    }
+  }
+  return rehearsal;
+}
+
+}  // namespace drudge

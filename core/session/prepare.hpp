@@ -1,0 +1,21 @@
+// The first stage of a Session: its sandbox and its workspace, from whatever state they were left in.
+#pragma once
+
+#include "session/journal.hpp"
+#include "workspace/worktree.hpp"
+
+namespace drudge {
+
+struct Bench {
+  const RepositoryPlan& plan;
+  Worktree worktree;
+  // The files in conflict after the base was merged in.
+  Strings conflicts;
+};
+
+Git::Wrap wrap_of(const Sandbox& sandbox);
+
+std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, const Sandbox& sandbox,
+                           const RunDirectory& directory, Journal& journal);
+
+}  // namespace drudge

@@ -1,0 +1,25 @@
+// The one builder of prompts.
+#pragma once
+
+#include "config/settings.hpp"
+#include "model/session.hpp"
+
+namespace drudge {
+
+struct PromptFacts {
+  const Task& task;
+  const Settings& settings;
+  const Changes& changes;
+  // What an earlier agent said last, for a conversation that cannot be resumed.
+  std::string earlier_message;
+};
+
+// The project's template or the built-in one. Throws Invalid for one that would leave the description out.
+std::string prompt_template(const Settings& settings);
+// The template, filled once, and then what the Task's order asks for.
+std::string build_prompt(const PromptFacts& facts);
+
+// Marks text as untrusted, between lines that it cannot contain.
+std::string fenced(std::string_view label, std::string_view text);
+
+}  // namespace drudge

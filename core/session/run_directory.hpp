@@ -1,0 +1,46 @@
+// The files of one Session. docs/sessions.md lists them.
+#pragma once
+
+#include "session/plan.hpp"
+
+namespace drudge {
+
+class RunDirectory {
+ public:
+  explicit RunDirectory(fs::path path) : path_{std::move(path)} {}
+
+  const fs::path& path() const { return path_; }
+  fs::path prompt() const { return path_ / "prompt.txt"; }
+  fs::path stream() const { return path_ / "stream.jsonl"; }
+  fs::path errors() const { return path_ / "stderr.log"; }
+  fs::path events() const { return path_ / "events.jsonl"; }
+  fs::path scratch() const { return path_ / "scratch"; }
+  fs::path pull_requests() const { return path_ / "pull-requests"; }
+  // setup.log, verify.log, commit.log
+  fs::path log(Stage stage) const { return path_ / (name_of(stage) + ".log"); }
+  fs::path supervisor_log() const { return path_ / "supervisor.log"; }
+
+  void create(const Plan& plan, std::string_view prompt_text) const;
+  Plan read_plan() const;
+
+  void write_ending(const Ending& ending) const;
+  std::optional<Ending> read_ending() const;
+
+  // What a supervisor found in its workspace and put in a safe place, for close-out to record.
+  void add_kept(const std::vector<Kept>& kept) const;
+  std::vector<Kept> read_kept() const;
+
+  // Visits the events from `offset` on, and returns the offset after them.
+  std::int64_t read_events(std::int64_t offset, const std::function<void(const AgentEvent&)>& visit) const;
+
+  bool has_agent_output() const;
+  // When the Session last wrote anything.
+  std::optional<Instant> last_activity() const;
+  // Whether the agent has written nothing for longer than the Session's `quiet` limit.
+  bool is_quiet(Instant time) const;
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace drudge

@@ -1,0 +1,185 @@
+#include "session/stages.hpp"
+
+#include <algorithm>
+
+#include "session/agent_run.hpp"
+#include "session/excerpt.hpp"
+#include "session/leftovers.hpp"
+#include "session/variables.hpp"
+#include "util/secrets.hpp"
+
+namespace drudge {
+namespace {
+
+// drudge's own exit code for a failure of something outside.
+constexpr int outside_failure = 3;
+
+// Shared with the tree, since a command's background processes may write after it has ended.
+struct CommandLog {
+  Fd file;
+  SecretFilter secrets;
+  Excerpt excerpt;
+
+  void write(std::string_view masked) {
+    file.write_all(masked);
+    excerpt.add(masked);
+  }
+};
+
+class Stages {
+ public:
+  Stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree, Journal& journal)
+      : directory_{directory},
+        plugins_{plugins},
+        tree_{tree},
+        journal_{journal},
+        plan_{directory.read_plan()},
+        sandbox_{plugins, plan_.sandbox},
+        env_{command_environment(plan_)} {}
+
+  Ending run() {
+    journal_.add(event::Step{Stage::workspace});
+    benches_ = prepare(plan_, plugins_, sandbox_, directory_, journal_);
+    if (const Ending setup = set_up(); !setup.is_clean()) {
+      if (plan_.setup_must_pass || setup.cause == Cause::stopped) return setup;
+      journal_.notice(setup.problem + "; the agent starts all the same, since its work may be the cause");
+    }
+    if (tree_.is_asked_to_stop()) return {Stage::setup, Cause::stopped, 0, "it was stopped before it began"};
+    if (!plan_.agent) return run_each(Stage::verify, &RepositorySettings::verify);
+    Ending ending = work();
+    return ending.is_clean() && ending.problem.empty() ? commit_leftovers() : ending;
+  }
+
+ private:
+  fs::path own_files() const { return ProjectPaths{plan_.root}.drudger(plan_.slot); }
+  fs::path hooks_of(const Bench& bench) const {
+    return below(own_files() / "git", bench.plan.path) / "hooks";
+  }
+
+  Ending run_command(Stage stage, const Bench& bench, const Strings& argv, const std::string& shown) {
+    journal_.add(event::Step{stage, shown});
+    const auto log = std::make_shared<CommandLog>(CommandLog{open_for_appending(directory_.log(stage))});
+    log->file.write_all(fmt::format("$ {}\n", mask_secrets(shown)));
+    const Tree::Exit exit =
+        tree_.run({.program = sandbox_.wrap({argv, bench.worktree.path(), env_}),
+                   .out = [log](std::string_view bytes) { log->write(log->secrets.pass(bytes)); },
+                   .deadline = Deadline{plan_.limits.check_time}});
+    log->write(log->secrets.finish());
+    Ending ending{stage, exit.cause, exit.code};
+    if (ending.is_clean()) return ending;
+    const std::string how = exit.cause == Cause::out_of_time
+                                ? fmt::format("did not finish within {} (limits.check_time)",
+                                              format_duration(plan_.limits.check_time))
+                            : exit.cause == Cause::exited ? fmt::format("failed with exit code {}", exit.code)
+                                                          : "was stopped";
+    const std::string where = (bench.plan.path == "." ? "" : " in " + bench.plan.path) +
+                              (stage == Stage::verify ? " on " + abbreviated(bench.plan.commit) : "");
+    ending.problem = mask_secrets(
+        stage == Stage::commit ? fmt::format("the commit of the agent's uncommitted files {}{}", how, where)
+                               : fmt::format("the {} command `{}` {}{}", name_of(stage), shown, how, where));
+    ending.output = log->excerpt.text();
+    return ending;
+  }
+
+  Ending run_each(Stage stage, Strings RepositorySettings::* commands) {
+    for (const Bench& bench : benches_) {
+      for (const std::string& command : bench.plan.listed ? bench.plan.*commands : Strings{}) {
+        if (stage == Stage::setup) env_["DRUDGE_HOOKS"] = hooks_of(bench);
+        Ending ending = run_command(stage, bench, {"sh", "-c", command}, command);
+        if (stage == Stage::setup) extend_path();
+        if (!ending.is_clean()) return ending;
+      }
+    }
+    return {stage};
+  }
+
+  void extend_path() {
+    Strings folders = lines(read_file(own_files() / "path"));
+    std::erase(folders, "");
+    folders.push_back(variable("PATH").value_or("/usr/bin:/bin"));
+    env_["PATH"] = join(folders, ":");
+  }
+
+  Ending set_up() {
+    leftovers_.assign(benches_.begin(), benches_.end());
+    if (std::ranges::all_of(benches_, [](const Bench& bench) { return bench.plan.setup.empty(); }))
+      return {Stage::setup};
+    fs::remove_all(own_files());
+    for (const Bench& bench : benches_) fs::create_directories(hooks_of(bench));
+    write_file(env_["DRUDGE_PATH"] = own_files() / "path", "");
+    for (Leftovers& leftovers : leftovers_) leftovers.before_setup();
+    Ending ending = run_each(Stage::setup, &RepositorySettings::setup);
+    for (Leftovers& leftovers : leftovers_) leftovers.after_setup();
+    for (const Bench& bench : benches_) use_hooks(bench);
+    return ending;
+  }
+
+  // Hooks that setup installed apply to this worktree alone, and leave the user's own as they are.
+  void use_hooks(const Bench& bench) {
+    const fs::path hooks = hooks_of(bench);
+    if (fs::is_empty(hooks)) return;
+    const fs::path settings = hooks.parent_path() / "hooks.gitconfig";
+    bench.worktree.origin().run({"config", "--file", settings, "core.hooksPath", hooks});
+    add_git_setting(env_, fmt::format("includeIf.gitdir:{}.path", bench.worktree.git_directory().string()),
+                    settings);
+  }
+
+  Ending work() {
+    AgentRequest request =
+        agent_request(plan_, read_file(directory_.prompt()), agent_environment(plan_, env_));
+    request.scratch = directory_.scratch();
+    make_private_directory(request.scratch);
+    for (const Bench& bench : benches_) {
+      request.git_dirs.insert(request.git_dirs.end(),
+                              {bench.worktree.git_directory(), bench.worktree.common_directory()});
+    }
+    journal_.add(event::Step{Stage::agent, plan_.agent->harness.name});
+    return run_agent(plan_, request, sandbox_, directory_, tree_, journal_);
+  }
+
+  Ending commit_leftovers() {
+    journal_.add(event::Step{Stage::commit});
+    for (const Leftovers& leftovers : leftovers_) {
+      if (const Strings marked = leftovers.unresolved(); !marked.empty()) {
+        return {Stage::commit, Cause::exited, 1, "conflict markers are left in " + list_some(marked)};
+      }
+      if (leftovers.stage_them()) {
+        Ending ending = run_command(Stage::commit, leftovers.bench(),
+                                    leftovers.commit_command(plan_.agent->leftovers_message), "git commit");
+        if (!ending.is_clean()) return ending;
+      }
+      leftovers.drop_setup_files();
+    }
+    return {Stage::commit};
+  }
+
+  const RunDirectory& directory_;
+  const PluginPath& plugins_;
+  Tree& tree_;
+  Journal& journal_;
+  Plan plan_;
+  Sandbox sandbox_;
+  Environment env_;
+  std::vector<Bench> benches_;
+  std::vector<Leftovers> leftovers_;
+};
+
+}  // namespace
+
+Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree) {
+  const Stopwatch stopwatch;
+  Journal journal{directory};
+  Ending ending;
+  try {
+    ending = Stages{directory, plugins, tree, journal}.run();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::exception& error) {
+    ending = {journal.digest().stage, Cause::error, outside_failure, mask_secrets(full_text(error))};
+  }
+  journal.flush();
+  ending.elapsed = stopwatch.elapsed();
+  return ending;
+}
+
+}  // namespace drudge

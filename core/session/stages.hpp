@@ -1,0 +1,13 @@
+// What a supervisor does, in order: the workspace, setup, and then verify, or the agent and a commit of its
+// leftovers.
+#pragma once
+
+#include "session/run_directory.hpp"
+#include "session/tree.hpp"
+
+namespace drudge {
+
+// A failure of any kind becomes the Ending. Only Interrupted is thrown.
+Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree);
+
+}  // namespace drudge

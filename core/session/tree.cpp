@@ -1,0 +1,129 @@
+#include "session/tree.hpp"
+
+#include <poll.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "util/linux.hpp"
+
+namespace drudge {
+namespace {
+
+constexpr std::uint64_t most_output = 1024 * MiB;
+// Long enough for an agent to save its conversation.
+constexpr Duration time_to_exit = 2s;
+constexpr Duration time_for_leftovers = 500ms;
+// More reads than a pipe can hold, so that a background process that never pauses cannot keep a job open.
+constexpr int last_reads = 32;
+
+bool is_readable(const Fd& fd) {
+  pollfd watched{fd.get(), POLLIN, 0};
+  return poll(&watched, 1, 0) > 0;
+}
+
+// Also collects the orphans that this subreaper has adopted.
+std::optional<int> reap(pid_t child) {
+  std::optional<int> code;
+  int status = 0;
+  for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+    if (pid == child) code = exit_code_of(status);
+  }
+  return code;
+}
+
+void feed(Fd& fd, const Tree::Job& job) {
+  if (job.input != nullptr && !job.input->empty()) {
+    job.input->erase(0, fd ? fd.write_some(*job.input).value_or(std::string::npos) : std::string::npos);
+  }
+  if (job.input == nullptr || (job.input->empty() && job.input_is_complete())) fd.close();
+}
+
+}  // namespace
+
+Tree::Tree(const Fd& stop, const Fd& partner)
+    : stop_{stop}, partner_{partner}, signals_{watch_signals({SIGCHLD, SIGTERM, SIGINT, SIGHUP})} {}
+
+bool Tree::is_asked_to_stop() const { return is_readable(stop_); }
+
+void Tree::wait(const Fd& input, bool heed_stop, Deadline deadline) const {
+  std::vector<pollfd> watched{{signals_.get(), POLLIN, 0},
+                              {partner_.get(), POLLIN, 0},
+                              {heed_stop ? stop_.get() : -1, POLLIN, 0},
+                              {input.get(), POLLOUT, 0}};
+  for (const Output& output : outputs_) watched.push_back({output.fd.get(), POLLIN, 0});
+  poll(watched.data(), watched.size(), sooner(deadline, Deadline{1s}).milliseconds_left());
+  const bool signalled =
+      std::ranges::any_of(take_signals(signals_), [](int signal) { return signal != SIGCHLD; });
+  if (signalled || watched[1].revents != 0) throw Interrupted{};
+}
+
+bool Tree::read_outputs() {
+  const std::uint64_t before = bytes_read_;
+  outputs_.remove_if([&](const Output& output) {
+    const auto piece = output.fd.read_some();
+    if (!piece || piece->empty()) return piece.has_value();
+    bytes_read_ += piece->size();
+    output.sink(*piece);
+    return false;
+  });
+  return bytes_read_ > before;
+}
+
+std::optional<Cause> Tree::cause_to_end(const Job& job, bool heard) const {
+  if (is_asked_to_stop()) return Cause::stopped;
+  if (bytes_read_ > most_output) return Cause::too_much_output;
+  if (job.deadline.passed()) return Cause::out_of_time;
+  if (!heard && job.first_output.passed()) return Cause::no_output;
+  return job.check ? job.check() : std::nullopt;
+}
+
+Tree::Exit Tree::run(const Job& job) {
+  Pipe in;
+  Pipe out;
+  Pipe err;
+  const pid_t child = spawn(job.program, {in.read.get(), out.write.get(), (job.err ? err : out).write.get()});
+  for (Fd* childs_end : {&in.read, &out.write, &err.write}) childs_end->close();
+  for (const Fd* our_end : {&in.write, &out.read, &err.read}) our_end->make_nonblocking();
+  const auto heard = std::make_shared<bool>(false);
+  const auto noticing = [heard](const Sink& sink) {
+    return [heard, sink](std::string_view bytes) {
+      *heard = true;
+      sink(bytes);
+    };
+  };
+  outputs_.push_back({std::move(out.read), noticing(job.out)});
+  if (job.err) outputs_.push_back({std::move(err.read), noticing(job.err)});
+
+  const Fd nothing;
+  std::optional<Cause> cause;
+  std::optional<int> code;
+  for (Deadline kill_at; !code; code = reap(child)) {
+    feed(in.write, job);
+    const bool has_input = job.input != nullptr && !job.input->empty();
+    wait(has_input ? in.write : nothing, !cause,
+         cause ? kill_at : sooner(job.deadline, *heard ? Deadline{} : job.first_output));
+    read_outputs();
+    if (!cause) {
+      cause = cause_to_end(job, *heard);
+      if (cause) {
+        kill(-child, SIGTERM);
+        kill_at = Deadline{time_to_exit};
+      }
+    } else if (kill_at.passed()) {
+      kill(-child, SIGKILL);
+      kill_at = {};
+    }
+  }
+  for (int reads = 0; reads < last_reads && read_outputs();) ++reads;
+  return {cause.value_or(Cause::exited), *code};
+}
+
+void Tree::end_all() {
+  end_descendants(time_for_leftovers);
+  for (int reads = 0; reads < last_reads && read_outputs();) ++reads;
+  outputs_.clear();
+}
+
+}  // namespace drudge

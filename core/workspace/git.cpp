@@ -1,0 +1,103 @@
+#include "workspace/git.hpp"
+
+#include <cstdlib>
+
+#include "util/error.hpp"
+#include "util/secrets.hpp"
+
+namespace drudge {
+namespace {
+
+// Started from a hook, drudge inherits variables that would point git at the wrong repository.
+Environment neutral_environment() {
+  return overlay(
+      without(current_environment(),
+              {"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
+               "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_NAMESPACE",
+               "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
+               "GIT_EXTERNAL_DIFF", "GIT_LITERAL_PATHSPECS", "GPG_TTY"}),
+      {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_OPTIONAL_LOCKS", "0"}});
+}
+
+}  // namespace
+
+void add_git_setting(Environment& env, const std::string& key, const std::string& value) {
+  std::string& count = env["GIT_CONFIG_COUNT"];
+  const long index = std::strtol(count.c_str(), nullptr, 10);
+  count = std::to_string(index + 1);
+  env[fmt::format("GIT_CONFIG_KEY_{}", index)] = key;
+  env[fmt::format("GIT_CONFIG_VALUE_{}", index)] = value;
+}
+
+Git::Git(fs::path directory, Wrap wrap)
+    : directory_{std::move(directory)}, wrap_{std::move(wrap)}, env_{neutral_environment()} {
+  env_["GIT_CEILING_DIRECTORIES"] = directory_.parent_path();
+  add_git_setting(env_, "core.hooksPath", "/dev/null");
+  add_git_setting(env_, "submodule.recurse", "false");
+  add_git_setting(env_, "log.showSignature", "false");
+}
+
+Git Git::with(const Environment& variables) const {
+  Git copy = *this;
+  copy.env_ = overlay(env_, variables);
+  return copy;
+}
+
+Git Git::with_setting(const std::string& key, const std::string& value) const {
+  Git copy = *this;
+  add_git_setting(copy.env_, key, value);
+  return copy;
+}
+
+Git Git::within(Duration limit) const {
+  Git copy = *this;
+  copy.limit_ = limit;
+  return copy;
+}
+
+Finished Git::attempt(const Strings& arguments, std::string_view input) const {
+  Program program{{"git"}, directory_, env_};
+  program.argv.insert(program.argv.end(), arguments.begin(), arguments.end());
+  return run_program(wrap_ ? wrap_(program) : program, Deadline{limit_}, input);
+}
+
+std::string Git::run(const Strings& arguments, std::string_view input) const {
+  Finished finished = attempt(arguments, input);
+  if (!finished.ok()) fail(arguments, finished);
+  if (finished.out.ends_with('\n')) finished.out.pop_back();
+  return std::move(finished.out);
+}
+
+bool Git::test(const Strings& arguments) const {
+  const Finished finished = attempt(arguments);
+  if (finished.exit_code > 1) fail(arguments, finished);
+  return finished.ok();
+}
+
+void Git::fail(const Strings& arguments, const Finished& finished) const {
+  throw OutsideFailure{fmt::format(
+      "git {} failed in {}: {}", arguments.at(0), directory_.string(),
+      clip(mask_secrets(trim(to_utf8(finished.err.empty() ? finished.out : finished.err))), 1000))};
+}
+
+Commit Git::resolve(const std::string& revision) const {
+  const Strings arguments{"rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}"};
+  const Finished finished = attempt(arguments);
+  if (finished.exit_code > 1) fail(arguments, finished);
+  return {std::string{trim(finished.out)}};
+}
+
+bool Git::is_ancestor(const Commit& older, const Commit& newer) const {
+  return older == newer || test({"merge-base", "--is-ancestor", older.text, newer.text});
+}
+
+std::optional<fs::path> find_repository(const fs::path& directory) {
+  for (fs::path path = directory;; path = path.parent_path()) {
+    if (fs::exists(path / ".git")) return path;
+    if (!path.has_relative_path()) return std::nullopt;
+  }
+}
+
+std::string git_version() { return split(Git{"/"}.run({"--version"}), ' ').at(2); }
+
+}  // namespace drudge

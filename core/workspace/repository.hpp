@@ -1,0 +1,48 @@
+// What drudge asks of the user's own repository. Nothing here touches its files.
+#pragma once
+
+#include "config/settings.hpp"
+#include "workspace/git.hpp"
+
+namespace drudge {
+
+// The local branches at one moment, from a single git command.
+class Branches {
+ public:
+  // Throws Invalid when the directory is no repository, or has no commits.
+  Branches(const fs::path& directory, const std::string& remote);
+
+  // Empty when there is no such branch.
+  Commit tip(const std::string& branch) const;
+  // `wanted`; or else the remote's HEAD; or else the current branch. Throws Invalid when there is none.
+  std::string base(const std::string& wanted) const;
+  // Whether git could make a branch of this name.
+  bool is_free(const std::string& branch) const;
+
+ private:
+  fs::path directory_;
+  std::map<std::string, Commit> tips_;
+  std::string remote_head_;
+  std::string current_;
+};
+
+// Throws OutsideFailure, naming the tool, when a checkout would need one that is not installed.
+void require_tools(const Git& git);
+// Throws Invalid when git does not know whose name to put on a commit.
+void require_identity(const Git& git);
+
+// The files that the work changes, among those that match `patterns` if there are any.
+Strings changed_files(const Git& git, const Commit& from, const Commit& to, const Strings& patterns = {});
+// Reads the branch again: its tip becomes the head, and the base follows what the work has merged in.
+void refresh(const Git& git, Change& change);
+// Does nothing if the branch has moved from `tip` or is checked out.
+void delete_branch(const Git& git, const std::string& branch, const Commit& tip);
+
+struct WorktreeEntry {
+  fs::path path;
+  Commit head;
+  std::string branch;
+};
+std::vector<WorktreeEntry> list_worktrees(const Git& git);
+
+}  // namespace drudge

@@ -1,0 +1,46 @@
+// One repository's part of a Drudger's workspace: a linked git worktree of the user's checkout.
+#pragma once
+
+#include "config/paths.hpp"
+#include "model/health.hpp"
+#include "workspace/status.hpp"
+
+namespace drudge {
+
+class Worktree {
+ public:
+  Worktree(ProjectPaths project, int slot, std::string repository, const Git::Wrap& wrap);
+
+  const ProjectPaths& project() const { return project_; }
+  const std::string& repository() const { return repository_; }
+  const fs::path& path() const { return git_.directory(); }
+  // Runs in the worktree, through its sandbox.
+  const Git& git() const { return git_; }
+  // Runs on the host, in the user's checkout.
+  const Git& origin() const { return origin_; }
+
+  Health health() const;
+  // Of a usable worktree: its own git directory, and the one that it shares with the user.
+  fs::path git_directory() const;
+  fs::path common_directory() const;
+
+  // Its directory must not exist.
+  void create(const Commit& commit, const Strings& sparse) const;
+  // The worktree must be clean. An empty `branch` detaches HEAD; a missing one is made at `commit`.
+  void check_out(const Commit& commit, const std::string& branch, bool branch_exists) const;
+  void set_sparse(const Strings& folders) const;
+
+  // Removes the locks and the half-done operations that a killed git leaves. No process may be at work in it.
+  void clear_debris(const std::string& branch) const;
+  // These two destroy what is not committed: park it first. Ignored files survive `reset`.
+  void reset(const Commit& commit) const;
+  void remove() const;
+
+ private:
+  ProjectPaths project_;
+  std::string repository_;
+  Git git_;
+  Git origin_;
+};
+
+}  // namespace drudge
