@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/change.hpp"
+#include "model/target.hpp"
 #include "model/usage.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
@@ -35,9 +36,16 @@ struct AgentSettings {
   Strings env;
   fs::path prompt;
   bool strip_attribution{};
+  bool routing{};
 };
 BOOST_DESCRIBE_STRUCT(AgentSettings, (),
-                      (harness, permissions, allow_commands, env, prompt, strip_attribution))
+                      (harness, permissions, allow_commands, env, prompt, strip_attribution, routing))
+
+struct RoutingSettings {
+  bool allow_paid{};
+  std::vector<Target> targets;
+};
+BOOST_DESCRIBE_STRUCT(RoutingSettings, (), (allow_paid, targets))
 
 struct SandboxSettings {
   std::string backend;
@@ -71,9 +79,11 @@ struct Limits {
   Duration run_time{};
   Duration check_time{};
   Money task_cost_usd;
+  std::int64_t context_bytes{};
 };
 BOOST_DESCRIBE_STRUCT(Limits, (),
-                      (drudgers, attempts, first_output, quiet, run_time, check_time, task_cost_usd))
+                      (drudgers, attempts, first_output, quiet, run_time, check_time, task_cost_usd,
+                       context_bytes))
 
 struct Ceilings {
   int drudgers{};
@@ -98,6 +108,7 @@ struct Settings : MachineSettings {
   AgentSettings agent;
   std::map<std::string, PluginTable> agents;
   Prices prices;
+  RoutingSettings routing;
   SandboxSettings sandbox;
   ForgeSettings forge;
   MergeSettings merge;
@@ -112,6 +123,6 @@ struct Settings : MachineSettings {
   [[noreturn]] void refuse(const std::string& key, std::string_view message, Hint hint = {}) const;
 };
 BOOST_DESCRIBE_STRUCT(Settings, (MachineSettings),
-                      (project, repositories, agent, agents, prices, sandbox, forge, merge, limits))
+                      (project, repositories, agent, agents, prices, routing, sandbox, forge, merge, limits))
 
 }  // namespace drudge

@@ -71,6 +71,17 @@ void check_branch_format(const Rules& rules, const std::string& format) {
                 "project.branch", "does not make a branch's name", hint);
 }
 
+void check_targets(const Rules& rules, const std::vector<Target>& targets) {
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const Target& target = targets[i];
+    const std::string key = fmt::format("routing.targets[{}]", i);
+    rules.require(!trim(target.id).empty(), key, "needs an id");
+    rules.require(std::ranges::count(targets, target.id, &Target::id) == 1, key + ".id", "is used twice");
+    rules.require(!target.kinds.empty(), key, "needs the kinds of task that it handles");
+    rules.require(target.context_limit > 0, key, "needs a positive context_limit");
+  }
+}
+
 bool is_variable_name(const std::string& name) {
   return !name.empty() &&
          lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
@@ -97,6 +108,7 @@ void validate(const Settings& settings) {
         "prices." + model);
   }
   check_repositories(rules, settings.repositories);
+  check_targets(rules, settings.routing.targets);
   check_branch_format(rules, settings.project.branch);
   rules.commands(settings.agent.allow_commands, "agent.allow_commands");
   rules.paths(settings.merge.protected_, "merge.protected");
