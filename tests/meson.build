@@ -14,4 +14,12 @@ test_main = declare_dependency(
     override_options: test_options),
 )
 
+world = declare_dependency(
+  dependencies: [test_base, util],
+  link_with: static_library('world', 'support/world.cpp', dependencies: [test_base, util],
+    override_options: test_options),
+)
+
+subdir('unit')
 subdir('harness')
+subdir('e2e')

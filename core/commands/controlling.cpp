@@ -9,6 +9,7 @@
 #include "pipeline/control.hpp"
 #include "session/choices.hpp"
 #include "util/secrets.hpp"
+#include "pipeline/leases.hpp"
 
 namespace drudge {
 namespace {
@@ -43,7 +44,7 @@ Reply stop(Context& context, const Stop& given) {
           page.line(result.stopped.empty()
                         ? "Nothing was running."
                         : fmt::format("Stopped {}. The work so far is kept.",
-                                      list_some(json::to<Strings>(json::from(result.stopped)))));
+                                      ids_in_words(result.stopped)));
           page.line("drudge is paused until: drudge unpause");
         });
   }
@@ -139,20 +140,22 @@ Reply hand_back(Context& context, const Handback& given) {
 
 struct Reconciled {
   std::vector<TaskId> advanced;
+  std::vector<TaskId> expired_tasks;
+  std::int64_t expired_count = 0;
 };
-BOOST_DESCRIBE_STRUCT(Reconciled, (), (advanced))
+BOOST_DESCRIBE_STRUCT(Reconciled, (), (advanced, expired_tasks, expired_count))
 
 Reconciled reconcile(Context& context, const NoParameters&) {
   Site& site = context.site();
   for (const TaskId& id : tasks_in_phase(site.ledger, Phase::waiting_checkout))
     rejoin_line(site, TaskLock{site.ledger, id}, id);
-  return {advance_all(site, Busy::wait)};
+  const std::vector<TaskId> expired = expire_leases(site.ledger);
+  return {advance_all(site, Busy::wait), expired, std::ssize(expired)};
 }
 
 void render_reconciled(Page& page, const Reconciled& result) {
-  page.line(result.advanced.empty()
-                ? "Nothing was left undone."
-                : "Moved on: " + list_some(json::to<Strings>(json::from(result.advanced))));
+  if (result.advanced.empty() && result.expired_tasks.empty()) page.line("Nothing was left undone.");
+  page.fields({{"moved on", ids_in_words(result.advanced)}, {"leases ran out", ids_in_words(result.expired_tasks)}});
 }
 
 }  // namespace
@@ -185,7 +188,7 @@ void add_controlling(Commands& commands) {
       define({"pause", "Hold queued tasks back", Effects::writes}, set_pause<true>, render_pause));
   commands.push_back(define({"unpause", "End a pause", Effects::writes}, set_pause<false>, render_pause));
   commands.push_back(
-      define({"reconcile", "Finish whatever a crash left undone, and retry waiting merges", Effects::writes},
+      define({"reconcile", "Expire leases, finish what a crash left undone, and retry waiting merges", Effects::writes},
              reconcile, render_reconciled));
 }
 

@@ -9,6 +9,7 @@
 #include "pipeline/decide.hpp"
 #include "session/liveness.hpp"
 #include "util/secrets.hpp"
+#include "pipeline/leases.hpp"
 
 namespace drudge {
 namespace {
@@ -53,6 +54,7 @@ Decided decide_tasks(Context& context, const Decide& given) {
   }
   if (given.ids.empty()) throw Invalid{"task decide needs a task"};
   Site& site = context.current_site();
+  expire_leases(site.ledger);
   const DecisionRequest request{given.decision, context.caller().name, mask_known_secrets(trim(given.reason)),
                                 given.head};
   std::vector<Follower> followers;
@@ -82,7 +84,7 @@ Decided decide_tasks(Context& context, const Decide& given) {
 void render_decided(Page& page, const Decided& result) {
   for (const TaskView& task : result.tasks) render_state(page, task);
   if (!result.unblocked.empty())
-    page.line("Now free to start: " + list_some(json::to<Strings>(json::from(result.unblocked))));
+    page.line("Now free to start: " + ids_in_words(result.unblocked));
 }
 
 }  // namespace

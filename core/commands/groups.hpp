@@ -9,20 +9,38 @@ namespace drudge {
 
 void add_init(Commands& commands);
 void add_running(Commands& commands);
+void add_status(Commands& commands);
 void add_tickets(Commands& commands);
 void add_listing(Commands& commands);
 void add_inspecting(Commands& commands);
 void add_deciding(Commands& commands);
 void add_controlling(Commands& commands);
+void add_leases(Commands& commands);
+void add_audit(Commands& commands);
 void add_drudgers(Commands& commands);
 void add_projects(Commands& commands);
 void add_settings(Commands& commands);
 void add_doctor(Commands& commands);
 void add_demo(Commands& commands);
 
+// clang-format off
 inline constexpr std::array groups{
-    add_init,        add_running,  add_tickets,  add_listing,  add_inspecting, add_deciding,
-    add_controlling, add_drudgers, add_projects, add_settings, add_doctor,     add_demo,
+    add_init,
+    add_running,
+    add_status,
+    add_tickets,
+    add_listing,
+    add_inspecting,
+    add_deciding,
+    add_controlling,
+    add_leases,
+    add_audit,
+    add_drudgers,
+    add_projects,
+    add_settings,
+    add_doctor,
+    add_demo,
 };
+// clang-format on
 
 }  // namespace drudge

@@ -42,10 +42,16 @@ void explain_waiting(const Site& site, const Task& task, TaskView& view) {
   }
 }
 
-std::string ids_in_words(const std::vector<TaskId>& ids) {
-  Strings texts;
-  for (const TaskId& id : ids) texts.push_back(id.text);
-  return list_some(texts, 20);
+std::string lease_status(Outcome outcome) {
+  constexpr std::array names{"active", "active", "finished", "failed", "failed", "cancelled", "expired"};
+  return names.at(static_cast<std::size_t>(outcome));
+}
+
+std::string warning_about(const Session& session, bool quiet) {
+  if (quiet) return "the agent has gone quiet";
+  if (session.outcome != Outcome::working) return {};
+  if (session.lease_until && *session.lease_until <= now()) return "its lease has run out";
+  return session.stagnant > 0 ? "its last evidence was not new" : "";
 }
 
 std::string spend_in_words(const Spend& spend) {
@@ -82,7 +88,7 @@ SessionView view_session(const Session& session) {
           session.subject,
           session.checked,
           session.started_at,
-          session.ended_at};
+          session.ended_at, session.owner, lease_status(session.outcome), session.lease_until, session.progress, session.stagnant, session.outcome == Outcome::stopped ? session.error : "", warning_about(session, quiet)};
 }
 
 TaskView view_task(Context& context, const TaskId& id) {
@@ -108,7 +114,16 @@ TaskView view_task(Context& context, const TaskId& id) {
   view.created_at_iso = iso(view.created_at = task.created_at);
   view.updated_at_iso = iso(view.updated_at = task.updated_at);
   explain_waiting(context.site(), task, view);
+  if (!view.sessions.empty() && !view.sessions.back().warning.empty()) {
+ view.reason += (view.reason.empty() ? "" : "; ") + view.sessions.back().warning;
+}
   return view;
+}
+
+std::string ids_in_words(const std::vector<TaskId>& ids) {
+  Strings texts;
+  for (const TaskId& id : ids) texts.push_back(id.text);
+  return list_some(texts, 20);
 }
 
 Cell state_cell(Status status, std::optional<Phase> phase) {
@@ -142,14 +157,13 @@ void render_sessions(Page& page, const std::vector<SessionView>& sessions) {
   std::vector<Row> rows;
   rows.reserve(sessions.size());
   for (const SessionView& session : sessions) {
-    rows.push_back({fmt::format("  {}", session.number), name_of(session.kind), session.harness.value_or(""),
-                    outcome_cell(session.outcome),
+    rows.push_back({fmt::format("  {}", session.number), name_of(session.kind), session.harness.value_or(session.owner), outcome_cell(session.outcome),
                     format_duration(std::chrono::ceil<std::chrono::seconds>(from_seconds(session.seconds))),
                     session.tokens == 0 ? "" : std::to_string(session.tokens),
                     cost_in_words(session.cost_usd, session.cost_estimated),
                     session.error.empty() ? session.last_message : session.error});
   }
-  page.table({"  #", "KIND", "HARNESS", "OUTCOME", "TIME", "TOKENS", "COST", "LAST WORDS"}, rows);
+  page.table({"  #", "KIND", "BY", "OUTCOME", "TIME", "TOKENS", "COST", "LAST WORDS"}, rows);
 }
 
 void render_task(Page& page, const TaskView& task) {

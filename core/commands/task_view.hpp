@@ -27,11 +27,19 @@ struct SessionView : Spend {
   Commits checked;
   Instant created;
   std::optional<Instant> ended;
+  std::string owner;
+  // The outcome in a lease's terms: active, finished, failed, expired or cancelled.
+  std::string status;
+  std::optional<Instant> lease_until;
+  std::string progress;
+  int stagnant = 0;
+  std::string stop_reason;
+  std::string warning;
 };
 BOOST_DESCRIBE_STRUCT(SessionView, (Spend),
                       (id, task_id, number, kind, harness, outcome, agent_session_id, run_dir, slot,
                        supervisor_pid, exit_code, turns, seconds, last_message, error, refusal, subject,
-                       checked, created, ended))
+                       checked, created, ended, owner, status, lease_until, progress, stagnant, stop_reason, warning))
 
 struct ChangeView {
   std::string repository;
@@ -80,6 +88,7 @@ inline int exit_code_after_waiting(Status status) {
   return status == Status::ready || status == Status::blocked || status == Status::cancelled ? 1 : 0;
 }
 
+std::string ids_in_words(const std::vector<TaskId>& ids);
 Cell state_cell(Status status, std::optional<Phase> phase);
 Cell outcome_cell(Outcome outcome);
 // "~$0.12" for an estimate; empty for nothing.

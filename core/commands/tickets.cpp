@@ -223,7 +223,7 @@ Queued queue_tasks(Context& context, const Queue& given) {
 
 void render_queued(Page& page, const Queued& result) {
   if (result.queued.size() == 1) return render_state(page, result);
-  page.line({"Queued", {list_some(json::to<Strings>(json::from(result.queued))), Tone::strong}});
+  page.line({"Queued", {ids_in_words(result.queued), Tone::strong}});
 }
 
 struct Move : OneTask {

@@ -10,6 +10,9 @@ Changes changes_of(const Ledger& ledger, const TaskId& task) {
 }
 
 void save_changes(Transaction& transaction, const TaskId& task, const Changes& changes) {
+  const json::Value work = json::from(changes);
+  if (work == json::from(changes_of(transaction.ledger(), task))) return;
+  log_event(transaction, "work.updated", task, {{"work", work}});
   rows::execute(transaction, "DELETE FROM changes WHERE task_id = ?", task);
   for (const Change& change : changes) rows::insert(transaction, "changes", change);
 }

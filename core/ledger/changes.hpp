@@ -7,7 +7,7 @@
 namespace drudge {
 
 Changes changes_of(const Ledger& ledger, const TaskId& task);
-// Replaces all the Task's Changes.
+// Replaces all the Task's Changes, and logs them if they differ.
 void save_changes(Transaction& transaction, const TaskId& task, const Changes& changes);
 // Whether a Task of the project has this branch, which git may not know yet.
 bool is_branch_claimed(const Ledger& ledger, ProjectId project, std::string_view branch);

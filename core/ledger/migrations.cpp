@@ -20,7 +20,7 @@ CREATE TABLE tasks (
   status TEXT NOT NULL CHECK (status IN
     ('INBOX', 'READY', 'IN_PROGRESS', 'REVIEW', 'ACCEPTED', 'DONE', 'BLOCKED', 'CANCELLED')),
   phase TEXT, title TEXT, kind TEXT, priority INTEGER, place INTEGER, line_place INTEGER, attempts INTEGER,
-  holds_scope INTEGER, created_at INTEGER, updated_at INTEGER, token_budget INTEGER, owner TEXT, seed_key TEXT,
+  stagnant INTEGER, holds_scope INTEGER, created_at INTEGER, updated_at INTEGER, token_budget INTEGER, owner TEXT, seed_key TEXT,
   parent TEXT COLLATE NOCASE, ticket TEXT, base TEXT, agent TEXT, model TEXT, repos TEXT, scope TEXT, tags TEXT,
   depends_on TEXT, reason TEXT, conversation TEXT, "order" TEXT, summary TEXT,
   acceptance_criteria TEXT, objective TEXT, acceptance TEXT, description TEXT
@@ -32,6 +32,7 @@ CREATE INDEX tasks_by_project_status ON tasks (project_id, status);
 CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
 CREATE INDEX tasks_in_queue ON tasks (priority, place) WHERE status = 'READY';
 CREATE INDEX tasks_in_project_queue ON tasks (project_id, priority, place) WHERE status = 'READY';
+CREATE INDEX tasks_between_sessions ON tasks (updated_at) WHERE phase IN ('verifying', 'retrying', 'merging');
 CREATE INDEX tasks_in_line ON tasks (line_place) WHERE line_place IS NOT NULL;
 
 CREATE TABLE task_counts (
@@ -88,10 +89,30 @@ CREATE TABLE sessions (
   supervisor_pid INTEGER, exit_code INTEGER, turns INTEGER, duration INTEGER, tokens INTEGER, cost_usd INTEGER,
   cost_estimated INTEGER, unpriced_tokens INTEGER, metered_to INTEGER, started_at INTEGER, ended_at INTEGER,
   phase_before TEXT, attempt_limit INTEGER, attribution TEXT, subject TEXT, checked TEXT, refusal TEXT, error TEXT,
-  collected INTEGER, last_message TEXT,
+  owner TEXT, lease_until INTEGER, progress TEXT, stagnant INTEGER, collected INTEGER, last_message TEXT,
   UNIQUE (task_id, number)
 );
 CREATE UNIQUE INDEX one_working_session ON sessions (task_id) WHERE outcome = 'working';
+
+CREATE INDEX leases ON sessions (lease_until) WHERE outcome = 'working';
+
+CREATE TABLE checkpoints (
+  id INTEGER PRIMARY KEY, session_id TEXT NOT NULL COLLATE NOCASE REFERENCES sessions (id) ON DELETE CASCADE,
+  task_id TEXT COLLATE NOCASE, tokens INTEGER, created INTEGER, evidence_hash TEXT, substance TEXT, summary TEXT,
+  next_step TEXT, evidence TEXT
+);
+CREATE INDEX checkpoints_by_session ON checkpoints (session_id, substance);
+CREATE INDEX checkpoints_by_task ON checkpoints (task_id);
+
+CREATE TABLE failures (
+  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
+  session_id TEXT, category TEXT, fingerprint TEXT, created INTEGER, summary TEXT
+);
+CREATE INDEX failures_by_task ON failures (task_id);
+CREATE TABLE failure_groups (
+  fingerprint TEXT PRIMARY KEY, category TEXT, occurrences INTEGER, last_seen INTEGER, summary TEXT
+);
+CREATE INDEX failure_groups_by_time ON failure_groups (last_seen, fingerprint);
 
 -- Increments. What was spent stays spent, so these outlive their Task.
 CREATE TABLE usage (
@@ -99,6 +120,9 @@ CREATE TABLE usage (
   tokens INTEGER NOT NULL, cost_usd INTEGER NOT NULL
 );
 CREATE INDEX usage_by_time ON usage (created);
+CREATE TABLE usage_totals (
+  project_id INTEGER PRIMARY KEY, metered_tokens INTEGER, declared_tokens INTEGER, cost_usd INTEGER
+);
 
 CREATE TABLE drudgers (
   project_id INTEGER NOT NULL REFERENCES projects, slot INTEGER NOT NULL, port INTEGER NOT NULL UNIQUE,

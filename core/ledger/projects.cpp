@@ -54,10 +54,6 @@ std::optional<Drudger> drudger_occupied_by(const Ledger& ledger, const TaskId& t
                                    task);
 }
 
-std::vector<TaskId> tasks_on_drudgers(const Ledger& ledger) {
-  return rows::column<TaskId>(ledger, "SELECT last_task_id FROM drudgers WHERE session_id IS NOT NULL");
-}
-
 void save_drudger(Transaction& transaction, const Drudger& drudger) {
   rows::save(transaction, "drudgers", "project_id, slot", drudger);
 }

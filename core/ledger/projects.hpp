@@ -20,7 +20,6 @@ void remove_project(Transaction& transaction, const ProjectRecord& project);
 std::vector<Drudger> list_drudgers(const Ledger& ledger);
 std::optional<Drudger> find_drudger(const Ledger& ledger, ProjectId project, int slot);
 std::optional<Drudger> drudger_occupied_by(const Ledger& ledger, const TaskId& task);
-std::vector<TaskId> tasks_on_drudgers(const Ledger& ledger);
 void save_drudger(Transaction& transaction, const Drudger& drudger);
 void remove_drudger(Transaction& transaction, const Drudger& drudger);
 

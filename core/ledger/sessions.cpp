@@ -3,6 +3,16 @@
 #include "ledger/rows.hpp"
 
 namespace drudge {
+namespace {
+
+void add_to_totals(Transaction& transaction, const TaskId& task, const Totals& more) {
+  rows::execute(transaction,
+                "INSERT INTO usage_totals SELECT ifnull(project_id, 0), ?1, ?2, ?3 FROM tasks WHERE id = ?4 ON CONFLICT DO UPDATE SET "
+                "metered_tokens = metered_tokens + ?1, declared_tokens = declared_tokens + ?2, cost_usd = cost_usd + ?3",
+                more.metered_tokens, more.declared_tokens, more.cost_usd, task);
+}
+
+}  // namespace
 
 Sessions sessions_of(const Ledger& ledger, const TaskId& task) {
   return rows::select<Session>(ledger, "sessions WHERE task_id = ? ORDER BY number", task);
@@ -13,6 +23,25 @@ Session get_session(const Ledger& ledger, const SessionId& id) {
     return std::move(*session);
   throw NotFound{fmt::format("there is no session {}", clip(id.text, 80)),
                  Hint{"a task's sessions are listed by: drudge task show ID"}};
+}
+
+Sessions newest_sessions(const Ledger& ledger, std::optional<ProjectId> project, int limit) {
+  return rows::select<Session>(ledger, "sessions WHERE ?1 IS NULL OR ?1 = (SELECT project_id FROM tasks WHERE id = task_id) ORDER BY serial DESC LIMIT ?2", project, limit);
+}
+
+Sessions overdue_sessions(const Ledger& ledger, Instant time) {
+  return rows::select<Session>(ledger, "sessions WHERE outcome = 'working' AND lease_until <= ? ORDER BY lease_until", time);
+}
+
+json::Object logged_fields(const Session& session) {
+  json::Object fields{{"id", session.id.text}, {"kind", name_of(session.kind)}, {"outcome", name_of(session.outcome)},
+                      {"owner", session.owner}, {"lease_until", json::from(session.lease_until)}};
+  // A supervisor meters without logging, so its figures are on the log only at the end.
+  if (session.kind == SessionKind::outside || session.outcome != Outcome::working) {
+    fields["tokens"] = session.tokens;
+    fields["cost_usd"] = json::from(session.cost_usd);
+  }
+  return fields;
 }
 
 void save_session(Transaction& transaction, const Session& session) {
@@ -27,6 +56,7 @@ void meter_session(Transaction& transaction, Session& session, const Digest& dig
     rows::execute(transaction,
                   "INSERT INTO usage SELECT ?, project_id, id, ?, ?, ?, ? FROM tasks WHERE id = ?",
                   transaction.time(), session.id, session.harness, tokens, cost, session.task_id);
+    add_to_totals(transaction, session.task_id, {.metered_tokens = tokens, .cost_usd = cost});
   }
   static_cast<Spend&>(session) = digest.spend;
   session.metered_to = offset;
@@ -34,6 +64,16 @@ void meter_session(Transaction& transaction, Session& session, const Digest& dig
   session.last_message = digest.last_message;
   if (digest.result) session.turns = digest.result->turns;
   save_session(transaction, session);
+}
+
+void declare_tokens(Transaction& transaction, Session& session, std::int64_t tokens) {
+  add_to_totals(transaction, session.task_id, {.declared_tokens = tokens - session.tokens});
+  session.tokens = tokens;
+  save_session(transaction, session);
+}
+
+Totals usage_totals(const Ledger& ledger, std::optional<ProjectId> project) {
+  return rows::read_rows<Totals>(rows::prepare(ledger, "SELECT sum(metered_tokens), sum(declared_tokens), sum(cost_usd) FROM usage_totals WHERE ifnull(?, project_id) = project_id", project)).at(0);
 }
 
 }  // namespace drudge

@@ -16,7 +16,8 @@ std::optional<Task> find_seeded_task(const Ledger& ledger, std::string_view seed
 
 // Gives the Task its times, its place, and an id if it has none. Throws Conflict when its id is taken.
 void add_task(Transaction& transaction, Task& task);
-// Logs the event with `details`, and with the changed fields under `changes`.
+// Logs the event with `details`, and with the changed fields under `changes`. A Task that becomes BLOCKED
+// gets a failure on record, with the `summary` of the details or else its phase's standard one.
 void save_task(Transaction& transaction, Task& task, std::string_view event, json::Object details = {});
 // Its Sessions and Changes go with it; its events and its usage stay.
 void remove_task(Transaction& transaction, const Task& task);
@@ -25,8 +26,9 @@ void remove_task(Transaction& transaction, const Task& task);
 void move_before(Transaction& transaction, Task& task, const Task& other);
 
 std::vector<TaskId> children_of(const Ledger& ledger, const TaskId& parent);
-// Tasks that move on without a person: those in a merge line first, in its order.
-std::vector<TaskId> tasks_under_way(const Ledger& ledger);
+// Tasks that have a Drudger or await drudge's next step: those in a merge line first, in its order.
+std::vector<TaskId> tasks_in_pipeline(const Ledger& ledger);
+std::vector<Task> oldest_tasks(const Ledger& ledger, std::optional<ProjectId> project, Status status, int limit);
 std::vector<TaskId> tasks_in_phase(const Ledger& ledger, Phase phase);
 // The first Task before this one in the merge line of any of its base branches.
 std::optional<TaskId> task_ahead_in_line(const Ledger& ledger, const Task& task);

@@ -11,6 +11,8 @@ struct Findings {
   std::optional<Ending> ending;
   Digest digest;
   std::string questions;
+  // The branches hold the same files as before the Session.
+  bool changed_nothing = false;
   // Where the agent ran.
   fs::path workspace;
   // How many checks in a row were interrupted before this Session.

@@ -13,6 +13,10 @@ std::string next_command(const Task& task) {
   if (task.phase == Phase::taken) return command("handback");
   if (task.phase == Phase::question) return command("resume", " --message ANSWER");
   if (task.is_under_way()) return command("status");
+  if (task.phase == Phase::dependency) return command("decide", " retry");
+  if (task.status <= Status::ready && (!task.project_id || !task.owner.empty())) {
+    return fmt::format("drudge session start {} --owner {}", task.id, task.owner.empty() ? "NAME" : shell_words({task.owner}));
+  }
   switch (task.status) {
     case Status::inbox:
     case Status::ready: return command("run");
@@ -41,7 +45,7 @@ void check_can_run(const Task& task) {
 
 void prepare_resume(Task& task, std::string_view message) {
   if (task.status != Status::review && task.status != Status::blocked) refuse_in_state("resume", task);
-  task.attempts = 0;
+  task.attempts = task.stagnant = 0;
   if (!task.order && (task.status == Status::review || !message.empty())) {
     task.order =
         Order{.kind = task.status == Status::review ? SessionKind::feedback : SessionKind::implement};
@@ -53,7 +57,7 @@ void prepare_resume(Task& task, std::string_view message) {
 void prepare_rerun(Task& task, const Sessions& sessions) {
   const bool ran = task.status == Status::ready && !sessions.empty();
   if (task.status != Status::review && task.status != Status::blocked && !ran) refuse_in_state("rerun", task);
-  task.attempts = 0;
+  task.attempts = task.stagnant = 0;
   task.order.reset();
   task.conversation.reset();
   task.summary.clear();
@@ -76,7 +80,7 @@ void take(Task& task, std::string_view actor) {
 
 void hand_back(Task& task, const Changes& changes) {
   if (task.phase != Phase::taken) refuse_in_state("hand back", task);
-  task.attempts = 0;
+  task.attempts = task.stagnant = 0;
   if (!std::ranges::any_of(changes, &Change::has_work)) {
     return task.move_to(Phase::queued, "handed back with no commits");
   }

@@ -40,6 +40,12 @@ struct Session : Spend {
   Instant started_at;
   std::optional<Instant> ended_at;
 
+  // An outside worker's. `progress` is the hash of its last evidence, and `stagnant` counts repeats in a row.
+  std::string owner;
+  std::optional<Instant> lease_until;
+  std::string progress;
+  int stagnant = 0;
+
   // Close-out works from these, so it needs no settings file.
   std::optional<Phase> phase_before;
   int attempt_limit = 0;
@@ -55,8 +61,11 @@ struct Session : Spend {
 BOOST_DESCRIBE_STRUCT(Session, (Spend),
                       (id, task_id, number, kind, outcome, harness, agent_session_id, run_dir, slot,
                        supervisor_pid, exit_code, turns, duration, last_message, error, refusal, metered_to,
-                       started_at, ended_at, phase_before, attempt_limit, attribution, subject, checked,
+                       started_at, ended_at, owner, lease_until, progress, stagnant, phase_before, attempt_limit, attribution, subject, checked,
                        collected))
+
+// So many repeats in a row, of evidence or of repairs that change nothing, block a Task.
+constexpr int most_stagnant = 2;
 
 using Sessions = std::vector<Session>;
 

@@ -63,6 +63,8 @@ struct Task : Ticket {
   std::string reason;
   // Writing Sessions since a person last decided.
   int attempts = 0;
+  // Repairs in a row that changed nothing.
+  int stagnant = 0;
   std::optional<Order> order;
   std::optional<Conversation> conversation;
   // The agent's account of its work: a title line, then a body.
@@ -85,7 +87,7 @@ struct Task : Ticket {
   void move_to(std::optional<Phase> next, std::string why = {});
 };
 BOOST_DESCRIBE_STRUCT(Task, (Ticket),
-                      (project_id, status, phase, reason, attempts, order, conversation, summary, holds_scope,
+                      (project_id, status, phase, reason, attempts, stagnant, order, conversation, summary, holds_scope,
                        place, line_place, created_at, updated_at))
 
 }  // namespace drudge

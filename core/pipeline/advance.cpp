@@ -113,11 +113,7 @@ std::vector<TaskId> advance_all(Site& site, Busy busy) {
   };
   for (bool again = true; std::exchange(again, false);) {
     // Those in a line come first, so that they get a Drudger that has just been freed.
-    std::vector<TaskId> tasks = tasks_under_way(site.ledger);
-    for (const TaskId& id : tasks_on_drudgers(site.ledger)) {
-      if (std::ranges::count(tasks, id) == 0) tasks.push_back(id);
-    }
-    for (const TaskId& id : tasks) {
+    for (const TaskId& id : tasks_in_pipeline(site.ledger)) {
       if ((is_running(site, id) && is_wanted(id)) || is_skipped(id) || !try_to_advance(site, id)) continue;
       if (std::ranges::count(moved, id) == 0) moved.push_back(id);
       again = true;
@@ -127,8 +123,8 @@ std::vector<TaskId> advance_all(Site& site, Busy busy) {
 }
 
 void advance_after_session(Site& site, const TaskId& id) {
-  const std::vector<TaskId> under_way = tasks_under_way(site.ledger);
-  if (under_way.empty() || !find_task(site.ledger, under_way.front()).value_or(Task{}).line_place) {
+  const std::vector<TaskId> waiting = tasks_in_pipeline(site.ledger);
+  if (waiting.empty() || !find_task(site.ledger, waiting.front()).value_or(Task{}).line_place) {
     try_to_advance(site, id);
   } else if (const TaskLock lock{site.ledger, id}; find_task(site.ledger, id)) {
     settle(site, lock, id);

@@ -12,6 +12,7 @@
 #include "session/gates.hpp"
 #include "session/liveness.hpp"
 #include "workspace/repository.hpp"
+#include "pipeline/leases.hpp"
 
 namespace drudge {
 namespace {
@@ -23,6 +24,7 @@ void interrupt(Site& site, const TaskLock& lock, const TaskId& id,
   Transaction transaction{site.ledger};
   Task task = get_task(site.ledger, id);
   move(transaction, task);
+  revoke_lease(transaction, task);
   transaction.commit();
   settle(site, lock, id);
 }
@@ -61,7 +63,7 @@ std::vector<TaskId> stop_all(Site& site, const std::string& actor) {
   }
   // All are told before any is waited for.
   std::vector<TaskId> stopped;
-  for (const TaskId& id : tasks_under_way(site.ledger)) {
+  for (const TaskId& id : tasks_in_pipeline(site.ledger)) {
     const TaskLock lock{site.ledger, id};
     Transaction transaction{site.ledger};
     auto task = find_task(site.ledger, id);

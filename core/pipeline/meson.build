@@ -1,7 +1,7 @@
 pipeline = declare_dependency(
   dependencies: session,
   link_with: static_library('pipeline',
-    'advance.cpp', 'control.cpp', 'decide.cpp', 'merge.cpp', 'next_step.cpp', 'polish.cpp', 'record.cpp', 'review.cpp',
+    'advance.cpp', 'control.cpp', 'decide.cpp', 'leases.cpp', 'merge.cpp', 'next_step.cpp', 'polish.cpp', 'record.cpp', 'review.cpp',
     'start.cpp', 'upkeep.cpp',
     dependencies: session,
   ),

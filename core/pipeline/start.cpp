@@ -8,6 +8,7 @@
 #include "model/lifecycle.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/review.hpp"
+#include "pipeline/leases.hpp"
 
 namespace drudge {
 namespace {
@@ -37,6 +38,7 @@ void keep_branches(Transaction& transaction, const Changes& changes) {
 }  // namespace
 
 std::optional<Session> start(Site& site, const StartRequest& request) {
+  expire_leases(site.ledger);
   // Dead Sessions give up their Drudgers, and Tasks that were waiting for one go first.
   advance_all(site, Busy::skip);
   const TaskLock lock{site.ledger, request.task};

@@ -1,0 +1,19 @@
+# These run the built program.
+e2e_test = executable('e2e-test',
+  'cli_test.cpp',
+  'control_test.cpp',
+  'merge_test.cpp',
+  'session_test.cpp',
+  'verify_test.cpp',
+  'workspace_test.cpp',
+  dependencies: [test_main, world],
+  override_options: test_options,
+)
+test('e2e', e2e_test, depends: [drudge, plugins], timeout: 900)
+
+# Needs DRUDGE_TEST_AGENTS, and a network namespace with only loopback.
+real_agents_test = executable('real-agents-test', 'real_agents_test.cpp',
+  dependencies: [test_main, world, real_agent],
+  override_options: test_options,
+)
+test('real-agents', real_agents_test, depends: [drudge, plugins], suite: 'agents', timeout: 600)

@@ -1,0 +1,9 @@
+unit_test = executable('unit-test',
+  'config_test.cpp',
+  'ledger_test.cpp',
+  'lifecycle_test.cpp',
+  'text_test.cpp',
+  dependencies: [test_main, commands],
+  override_options: test_options,
+)
+test('unit', unit_test)
