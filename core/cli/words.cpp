@@ -72,7 +72,7 @@ class Scanner {
         problem_ = fmt::format("--format must be json or text, not \"{}\"", format);
       else
         flags_.format = lower(format) == "json" ? Format::json : Format::text;
-    } else if (argument == "--json" || argument == "--text") {
+    } else if (argument == "--json" || (argument == "--text" && !takes_value(line_.command, argument))) {
       flags_.format = argument == "--json" ? Format::json : Format::text;
     } else if (argument == "--compact") {
       flags_.compact = true;

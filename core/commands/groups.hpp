@@ -17,6 +17,13 @@ void add_deciding(Commands& commands);
 void add_controlling(Commands& commands);
 void add_leases(Commands& commands);
 void add_audit(Commands& commands);
+void add_packets(Commands& commands);
+void add_planning(Commands& commands);
+void add_routing(Commands& commands);
+void add_exporting(Commands& commands);
+void add_importing(Commands& commands);
+void add_schemas(Commands& commands);
+void add_topology(Commands& commands);
 void add_drudgers(Commands& commands);
 void add_projects(Commands& commands);
 void add_settings(Commands& commands);
@@ -35,6 +42,13 @@ inline constexpr std::array groups{
     add_controlling,
     add_leases,
     add_audit,
+    add_packets,
+    add_planning,
+    add_routing,
+    add_exporting,
+    add_importing,
+    add_schemas,
+    add_topology,
     add_drudgers,
     add_projects,
     add_settings,

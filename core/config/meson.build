@@ -2,7 +2,13 @@ config_files = []
 foreach name, file : {
   'default_settings': 'config/defaults.toml',
   'default_prompt': 'config/prompt.md',
+  'outside_rules': 'config/outside.md',
   'demo_agent': 'config/demo/agent.sh',
+  'ticket_schema': 'config/schemas/ticket.json',
+  'packet_schema': 'config/schemas/packet.json',
+  'manifest_schema': 'config/schemas/manifest.json',
+  'sandbox_schema': 'config/schemas/sandbox.json',
+  'handoff_schema': 'config/schemas/handoff.json',
 }
   config_files += configure_file(input: embedding, output: name + '.cpp',
     configuration: {'NAME': name, 'FILE': file, 'TEXT': fs.read(meson.project_source_root() / file)})
@@ -10,8 +16,11 @@ endforeach
 
 # From its headers, toml++ adds no shared library to the program's start.
 toml = dependency('tomlplusplus', version: '>=3.3').partial_dependency(includes: true)
+# It is headers only, and has no pkg-config file.
+cpp.has_header('valijson/adapters/boost_json_adapter.hpp', required: true)
 config = declare_dependency(
   dependencies: model,
-  link_with: static_library('config', 'load.cpp', 'paths.cpp', 'settings.cpp', 'toml.cpp', 'validate.cpp', config_files,
-    dependencies: [model, toml]),
+  link_with: static_library('config',
+    'load.cpp', 'paths.cpp', 'schemas.cpp', 'settings.cpp', 'toml.cpp', 'validate.cpp', config_files,
+    dependencies: [model, toml], cpp_args: '-DVALIJSON_USE_EXCEPTIONS=1'),
 )

@@ -142,7 +142,32 @@ CREATE TRIGGER events_stay BEFORE UPDATE ON events BEGIN SELECT RAISE(ABORT, 'th
 CREATE TRIGGER events_remain BEFORE DELETE ON events BEGIN SELECT RAISE(ABORT, 'the event log is append-only'); END;
 )sql";
 
-constexpr std::array steps{first_schema};
+constexpr std::string_view context_schema = R"sql(
+CREATE TABLE contexts (hash TEXT PRIMARY KEY, bytes INTEGER NOT NULL, body TEXT NOT NULL);
+CREATE TABLE task_context (
+  task_id TEXT COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE, hash TEXT REFERENCES contexts,
+  source TEXT NOT NULL, priority INTEGER NOT NULL, expires INTEGER,
+  PRIMARY KEY (task_id, hash)
+) WITHOUT ROWID;
+CREATE INDEX task_context_by_hash ON task_context (hash);
+CREATE TRIGGER context_detached AFTER DELETE ON task_context BEGIN
+  DELETE FROM contexts WHERE hash = old.hash AND NOT EXISTS (SELECT 1 FROM task_context WHERE hash = old.hash);
+END;
+
+CREATE TABLE profiles (
+  id TEXT PRIMARY KEY COLLATE NOCASE, kinds TEXT, context_limit INTEGER, cost TEXT, harness TEXT, model TEXT,
+  verified_until INTEGER
+);
+
+CREATE TABLE handoffs (
+  serial INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
+  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
+  session_id TEXT, created INTEGER, sandbox TEXT, manifest TEXT, packet TEXT
+);
+CREATE INDEX handoffs_by_task ON handoffs (task_id);
+)sql";
+
+constexpr std::array steps{first_schema, context_schema};
 
 }  // namespace
 

@@ -67,6 +67,15 @@ void add_task(Transaction& transaction, Task& task) {
   store(transaction, task, {}, "task.created", {});
 }
 
+void restore_task(Transaction& transaction, Task& task) {
+  if (task.place == 0) task.place = next_number(transaction, "place") * place_gap;
+  rows::execute(
+      transaction,
+      "INSERT INTO counters VALUES ('place', ?) ON CONFLICT DO UPDATE SET value = max(value, excluded.value)",
+      task.place / place_gap);
+  store(transaction, task, {}, "task.created", {{"imported", true}});
+}
+
 void save_task(Transaction& transaction, Task& task, std::string_view event, json::Object details) {
   task.updated_at = transaction.time();
   store(transaction, task, json::from(get_task(transaction.ledger(), task.id)).get_object(), event,

@@ -16,6 +16,8 @@ std::optional<Task> find_seeded_task(const Ledger& ledger, std::string_view seed
 
 // Gives the Task its times, its place, and an id if it has none. Throws Conflict when its id is taken.
 void add_task(Transaction& transaction, Task& task);
+// Adds a Task from elsewhere, whose id must be free. It keeps its times, and its place if it has one.
+void restore_task(Transaction& transaction, Task& task);
 // Logs the event with `details`, and with the changed fields under `changes`. A Task that becomes BLOCKED
 // gets a failure on record, with the `summary` of the details or else its phase's standard one.
 void save_task(Transaction& transaction, Task& task, std::string_view event, json::Object details = {});

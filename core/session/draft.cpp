@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "ledger/changes.hpp"
+#include "ledger/profiles.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
+#include "model/routing.hpp"
+#include "session/briefing.hpp"
 #include "session/choices.hpp"
 #include "session/gates.hpp"
 #include "session/prompt.hpp"
@@ -103,6 +106,24 @@ void plan_branch(RepositoryPlan& planned, Change& change, const Commit& tip, con
   if (order.merge_base && base != change.base) planned.merge = base;
 }
 
+// The Task's own choices win over routing, and routing over agent.harness.
+Harness harness_for(const Site& site, const Settings& settings, const Draft& draft) {
+  const Task& task = draft.task;
+  Target routed;
+  if (settings.agent.routing) {
+    const std::string prompt =
+        build_prompt({task, settings, draft.changes, draft.briefing, draft.earlier_message});
+    routed = recommend(weigh_targets({task.kind, std::ssize(prompt), settings.routing.allow_paid},
+                                     list_profiles(site.ledger), settings.routing.targets, now()))
+                 .value_or(Target{});
+  }
+  if (routed.harness.empty()) routed.harness = settings.agent.harness;
+  // A model's name means something only to the harness that it was declared with.
+  if (!task.agent.empty() && task.agent != routed.harness) routed.model.clear();
+  return choose_harness(site.plugins, settings, task.agent.empty() ? routed.harness : task.agent,
+                        task.model.empty() ? routed.model : task.model);
+}
+
 AgentPlan plan_agent(const Site& site, const Project& project, const Draft& draft, const Harness& harness,
                      const HarnessTraits& traits, const Spend& spent) {
   const Settings& settings = project.settings;
@@ -138,9 +159,6 @@ Draft draft_agent_session(const Site& site, const Project& project, Task task, C
   const Settings& settings = project.settings;
   const Sessions earlier = sessions_of(site.ledger, task.id);
   check_gates(site.ledger, task, settings.limits);
-  const Harness harness = choose_harness(
-      site.plugins, settings, task.agent.empty() ? settings.agent.harness : task.agent, task.model);
-  const HarnessTraits traits = harness.describe();
   const Survey branches = survey(project);
   const bool is_fresh = changes.empty();
   if (is_fresh) changes = cut_changes(site, project, task, branches);
@@ -152,14 +170,17 @@ Draft draft_agent_session(const Site& site, const Project& project, Task task, C
     plan_branch(plan_for(draft, change), change, branches.at(change.repository).tip(change.branch), order);
     if (change.has_work() || !change.parked.empty()) draft.plan.setup_must_pass = false;
   }
+  for (const Session& session : earlier) {
+    if (!is_fresh && session.runs_agent() && !session.last_message.empty())
+      draft.earlier_message = session.last_message;
+  }
+  draft.briefing = brief_agent(site.ledger, draft.task, settings.limits);
+  const Harness harness = harness_for(site, settings, draft);
+  const HarnessTraits traits = harness.describe();
   draft.plan.agent = plan_agent(site, project, draft, harness, traits, total_spend(earlier));
   prompt_template(settings);
   if (!find_drudger(site.ledger, project.id, 1)) {
     for (const Change& change : draft.changes) require_identity(project.git(change.repository));
-  }
-  for (const Session& session : earlier) {
-    if (!is_fresh && session.runs_agent() && !session.last_message.empty())
-      draft.earlier_message = session.last_message;
   }
   draft.resume = traits.resume;
   draft.session.harness = harness.choice().name;
@@ -215,7 +236,8 @@ std::string place_on(Draft& draft, const Project& project, Drudger& drudger) {
       (draft.resume == ResumeAbility::anywhere ||
        (draft.resume == ResumeAbility::same_directory && conversation->directory == plan.sandbox.workspace));
   if (resumes) plan.agent->resume = Resume{conversation->id, conversation->state};
-  return build_prompt({draft.task, project.settings, draft.changes, resumes ? "" : draft.earlier_message});
+  return build_prompt(
+      {draft.task, project.settings, draft.changes, draft.briefing, resumes ? "" : draft.earlier_message});
 }
 
 }  // namespace drudge

@@ -2,6 +2,7 @@
 // throws whatever would stop the Session: a missing agent, a repository without commits, a spent budget.
 #pragma once
 
+#include "model/packet.hpp"
 #include "session/plan.hpp"
 #include "session/site.hpp"
 
@@ -16,6 +17,7 @@ struct Draft {
   ResumeAbility resume = ResumeAbility::none;
   // What the last agent said, in case its conversation cannot go on.
   std::string earlier_message;
+  Briefing briefing;
 };
 
 // A writing Session that carries out the Task's order. With no Changes, it gets a new branch.

@@ -5,6 +5,7 @@ session = declare_dependency(
     'agent_run.cpp', 'choices.cpp', 'close_out.cpp', 'collect.cpp', 'draft.cpp', 'excerpt.cpp', 'gates.cpp',
     'handback.cpp', 'journal.cpp', 'launch.cpp', 'leftovers.cpp', 'liveness.cpp', 'prepare.cpp', 'prompt.cpp', 'run_directory.cpp',
     'site.cpp', 'stages.cpp', 'supervisor.cpp', 'tree.cpp', 'variables.cpp',
+    'briefing.cpp',
     dependencies: session_dependencies,
   ),
 )

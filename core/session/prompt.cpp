@@ -4,6 +4,7 @@
 
 #include "config/embedded.hpp"
 #include "util/crypto.hpp"
+#include "util/json.hpp"
 
 namespace drudge {
 namespace {
@@ -12,11 +13,21 @@ const Strings known_placeholders{"task",        "workspace", "verify", "id",  "t
                                  "description", "ticket",    "branch", "base"};
 
 void add_section(std::string& text, std::string_view heading, std::string_view body) {
-  if (!trim(body).empty()) text += fmt::format("\n\n## {}\n\n{}", heading, body);
+  if (!trim(body).empty()) text += fmt::format("\n\n## {}\n{}", heading, body);
 }
 
 std::string bullets(const Strings& items, std::string_view mark) {
   return items.empty() ? "" : fmt::format("{}{}", mark, join(items, fmt::format("\n{}", mark)));
+}
+
+std::string code_bullets(const Strings& items) {
+  return items.empty() ? "" : "- `" + join(items, "`\n- `") + "`";
+}
+
+Strings paths_of(const std::vector<ListedFile>& files) {
+  Strings paths;
+  std::ranges::transform(files, std::back_inserter(paths), &ListedFile::path);
+  return paths;
 }
 
 std::string describe_task(const Task& task) {
@@ -26,7 +37,35 @@ std::string describe_task(const Task& task) {
   add_section(text, "Description", task.description);
   if (task.acceptance != task.title) add_section(text, "Acceptance", task.acceptance);
   add_section(text, "Acceptance criteria", bullets(task.acceptance_criteria, "- [ ] "));
+  if (task.scope != Strings{task.id.text}) add_section(text, "Scope", code_bullets(task.scope));
+  add_section(text, "Tags", join(task.tags, ", "));
+  const Outline outline = read_outline(task.description);
+  add_section(text, "Files in play", code_bullets(paths_of(outline.files)));
+  add_section(text, "Tests to write or update", code_bullets(paths_of(outline.tests)));
   return text;
+}
+
+// It stays short however much is omitted. The names are outside any fence, so they are quoted and cut.
+std::string describe_omitted(const std::vector<Omission>& omitted) {
+  constexpr std::size_t most_named = 10;
+  constexpr std::size_t longest_name = 80;
+  Strings names;
+  for (std::size_t i = 0; i < std::min(omitted.size(), most_named); ++i) {
+    names.push_back(fmt::format("{} ({})", json::write(json::Value(clip(omitted[i].source, longest_name))),
+                                omitted[i].reason == OmissionReason::expired ? "expired" : "too large"));
+  }
+  if (omitted.size() > most_named) names.push_back(fmt::format("and {} more", omitted.size() - most_named));
+  return bullets(names, "- ");
+}
+
+void add_briefing(std::string& text, const Briefing& briefing) {
+  if (const auto& last = briefing.checkpoint) {
+    add_section(text, "Latest checkpoint",
+                fenced("checkpoint", fmt::format("Summary: {}\nEvidence: {}\nNext step: {}", last->summary,
+                                                 last->evidence, last->next_step)));
+  }
+  add_section(text, "Context", fenced_context(briefing.context));
+  add_section(text, "Context omitted from this prompt", describe_omitted(briefing.omitted));
 }
 
 std::string describe_workspace(const PromptFacts& facts) {
@@ -90,6 +129,13 @@ std::string fenced(std::string_view label, std::string_view text) {
       mark, text);
 }
 
+std::string fenced_context(const std::vector<Blob>& context) {
+  Strings parts;
+  parts.reserve(context.size());
+  for (const Blob& blob : context) parts.push_back(fmt::format("### {}\n{}", blob.source, blob.body));
+  return parts.empty() ? "" : fenced("context", join(parts, "\n\n"));
+}
+
 std::string prompt_template(const Settings& settings) {
   const fs::path& file = settings.agent.prompt;
   if (file.empty()) return std::string{embedded::default_prompt()};
@@ -123,6 +169,7 @@ std::string build_prompt(const PromptFacts& facts) {
                                                             {"ticket", task.ticket},
                                                             {"branch", first.branch},
                                                             {"base", first.base_branch}});
+  add_briefing(prompt, facts.briefing);
   const bool has_work = std::ranges::any_of(
       facts.changes, [](const Change& change) { return change.has_work() || !change.parked.empty(); });
   if (has_work || !facts.earlier_message.empty()) {
@@ -134,6 +181,15 @@ std::string build_prompt(const PromptFacts& facts) {
             (facts.earlier_message.empty() ? "" : "\n\n" + fenced("last message", facts.earlier_message)));
   }
   if (task.order) add_section(prompt, "What to do now", describe_order(*task.order));
+  return prompt + "\n";
+}
+
+std::string build_outside_prompt(const Task& task, const Briefing& briefing) {
+  std::string prompt = describe_task(task);
+  add_briefing(prompt, briefing);
+  if (task.order) add_section(prompt, "What to do now", describe_order(*task.order));
+  add_section(prompt, "Output contract",
+              fill_template(trim(embedded::outside_rules()), {{"id", task.id.text}}));
   return prompt + "\n";
 }
 

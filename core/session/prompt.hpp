@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "model/packet.hpp"
 #include "model/session.hpp"
 
 namespace drudge {
@@ -10,16 +11,21 @@ struct PromptFacts {
   const Task& task;
   const Settings& settings;
   const Changes& changes;
+  const Briefing& briefing;
   // What an earlier agent said last, for a conversation that cannot be resumed.
   std::string earlier_message;
 };
 
 // The project's template or the built-in one. Throws Invalid for one that would leave the description out.
 std::string prompt_template(const Settings& settings);
-// The template, filled once, and then what the Task's order asks for.
+// The template, filled once; then the briefing, and what the Task's order asks for.
 std::string build_prompt(const PromptFacts& facts);
+// The same Task and briefing, with the rules for an outside worker.
+std::string build_outside_prompt(const Task& task, const Briefing& briefing);
 
 // Marks text as untrusted, between lines that it cannot contain.
 std::string fenced(std::string_view label, std::string_view text);
+// The blobs as a prompt holds them.
+std::string fenced_context(const std::vector<Blob>& context);
 
 }  // namespace drudge
