@@ -33,6 +33,8 @@ drudge = executable('drudge', main_sources,
   link_args: ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL'],
 )
 
+alias_target('program', drudge, plugins)
+
 if get_option('tests')
   subdir('tests')
 endif

@@ -23,3 +23,4 @@ world = declare_dependency(
 subdir('unit')
 subdir('harness')
 subdir('e2e')
+subdir('bench')

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# What scripts/run, scripts/test and scripts/lint share. All that they print here goes to stderr.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+# Installs those of the Debian packages that are missing. Without apt it can only name them.
+install_packages() {
+  local missing=() package as_root=()
+  if ! command -v apt-get >/dev/null; then
+    [ -f "$build/build.ninja" ] || echo "drudge needs these, by their Debian names: $*" >&2
+    return 0
+  fi
+  local installed
+  installed=$(dpkg-query --show --showformat='${db:Status-Abbrev}${Package}\n' "$@" 2>/dev/null || true)
+  for package in "$@"; do
+    grep -qxF "ii $package" <<<"$installed" || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing ${missing[*]}" >&2
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2 &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_build_packages() {
+  # Debian 12's unversioned Boost is too old to have JSON.
+  local boost=
+  if grep -qs bookworm /etc/os-release; then boost=1.81; fi
+  install_packages g++ meson ninja-build ccache mold pkg-config git "libboost$boost-dev" "libboost-json$boost-dev" \
+    "libboost-filesystem$boost-dev" libsqlite3-dev libtomlplusplus-dev libfmt-dev libcli11-dev libsodium-dev libre2-dev
+}
+
+# Sets the build directory up if it is new, with these options.
+set_up_build() {
+  [ -f "$build/build.ninja" ] && return 0
+  if command -v mold >/dev/null; then export CXX_LD=mold; fi
+  local log
+  log=$(meson setup "$build" "$root" "$@" 2>&1) || {
+    echo "$log" >&2
+    return 1
+  }
+}
+
+# Ninja's default is two more jobs than cores, and each compiler takes up to 1 GB.
+build_targets() {
+  if ! ninja -C "$build" -n "$@" | grep 'no work to do' >/dev/null; then ninja -C "$build" -j "$(nproc)" "$@" >&2; fi
+}

@@ -1,0 +1,59 @@
+"""Runs clang-tidy over every file of a build, and remembers the files that passed.
+
+A file is checked again when it, a header that it includes, its flags, the checks or clang-tidy change.
+"""
+
+import functools
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+TIDY = "clang-tidy-19"
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "drudge" / "tidy"
+
+
+@functools.cache
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def inputs_by_object(build: Path) -> dict[str, list[str]]:
+    listing = subprocess.check_output(["ninja", "-C", build, "-t", "deps"], text=True)
+    blocks = (block.splitlines() for block in listing.split("\n\n") if block.strip())
+    return {lines[0].split(":")[0]: [line.strip() for line in lines[1:]] for lines in blocks}
+
+
+def main(build: Path) -> int:
+    tool = subprocess.check_output([TIDY, "--version"], text=True).splitlines()[0]
+    inputs = inputs_by_object(build)
+
+    def passes(entry: dict[str, str]) -> bool:
+        facts = [tool, digest(ROOT / ".clang-tidy"), entry["command"].replace(str(ROOT), "")]
+        facts += [digest(build / name) for name in inputs[entry["output"]]]
+        mark = CACHE / hashlib.sha256("\n".join(facts).encode()).hexdigest()
+        if not mark.exists():
+            command = [TIDY, "--quiet", "-p", str(build), str(build / entry["file"])]
+            result = subprocess.run(command, capture_output=True, text=True)
+            if result.returncode != 0:
+                print(result.stdout + result.stderr, flush=True)
+                return False
+            mark.touch()
+        return True
+
+    CACHE.mkdir(parents=True, exist_ok=True)
+    entries = json.loads((build / "compile_commands.json").read_text())
+    # The others are generated in the build directory.
+    sources = [entry for entry in entries if entry["file"].startswith("../")]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(passes, sources))
+    print(f"clang-tidy: {results.count(True)} of {len(results)} files are clean")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve()))

@@ -1,0 +1,18 @@
+// Compares two things in one run, by turns, so that both meet the same machine.
+#pragma once
+
+#include "support/world.hpp"
+
+namespace drudge::testing {
+
+// Does the thing once, and returns the milliseconds that count.
+using Trial = std::function<double()>;
+
+// The wall time of a program that must succeed.
+double milliseconds(const World& world, const Strings& argv);
+
+// Prints both medians, and checks their ratio.
+void compare(const std::string& name, const Trial& measured, const std::string& baseline_name,
+             const Trial& baseline, double most);
+
+}  // namespace drudge::testing

@@ -1,0 +1,6 @@
+# Run by scripts/bench, not with the tests.
+bench = executable('bench', 'ledger_bench.cpp', 'launch_bench.cpp', 'measure.cpp',
+  dependencies: [test_main, world],
+  override_options: test_options,
+)
+benchmark('bench', bench, depends: [drudge, plugins], timeout: 600)
