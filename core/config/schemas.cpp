@@ -23,6 +23,18 @@ std::string path_of(const Strings& steps) {
   return path;
 }
 
+// To JSON Schema 2.0 is an integer, and to Valijson it is not.
+void make_whole_numbers_integers(json::Value& value) {
+  boost::json::error_code inexact;
+  if (value.is_double()) {
+    if (const auto whole = value.to_number<std::int64_t>(inexact); !inexact) value = whole;
+  } else if (value.is_array()) {
+    for (json::Value& item : value.get_array()) make_whole_numbers_integers(item);
+  } else if (value.is_object()) {
+    for (auto& member : value.get_object()) make_whole_numbers_integers(member.value());
+  }
+}
+
 }  // namespace
 
 std::string_view schema_text(SchemaName name) {
@@ -38,8 +50,9 @@ std::string_view schema_text(SchemaName name) {
 
 // Valijson matches a `pattern` by std::regex, whose stack grows with the match, and does so even after
 // `maxLength` has failed. So each pattern in the schemas is anchored and bounds its own length.
-Strings schema_errors(SchemaName name, const json::Value& document) {
+Strings schema_errors(SchemaName name, json::Value document) {
   using valijson::adapters::BoostJsonAdapter;
+  make_whole_numbers_integers(document);
   const json::Value definition = json::parse(schema_text(name));
   valijson::Schema schema;
   valijson::SchemaParser{}.populateSchema(BoostJsonAdapter{definition}, schema);

@@ -19,7 +19,8 @@ std::vector<SectionLine> lines_by_section(std::string_view markdown) {
   std::vector<SectionLine> found;
   std::string section;
   std::string open_fence;
-  for (const std::string& line : lines(markdown)) {
+  // Text that is pasted from a page or a terminal brings no-break spaces and colours along.
+  for (const std::string& line : lines(replace_all(printable(markdown), "\u00A0", " "))) {
     const auto mark = fence.search(line);
     if (!open_fence.empty()) {
       if (mark && (*mark)[1].starts_with(open_fence) && trim((*mark)[2]).empty()) open_fence.clear();

@@ -111,6 +111,11 @@ TEST_CASE("steps come from the Tasks section alone, and never from code or notes
   CHECK(ids_of(steps("No list.")) == Strings{"T-1:single"});
 }
 
+TEST_CASE("a pasted step reads like a typed one") {
+  CHECK(ids_of(steps("-\u00A0[\u00A0]\u00A0Read it\n\x1b[32m- [ ] Ship\x1b[0m")) ==
+        Strings{"n01-read-it", "n02-ship"});
+}
+
 TEST_CASE("a dash in a path does not cut it short") {
   const Outline outline = read_outline(
       "## Files Created\n- src/date-parser.c - the parser\n- `a - b.c`: odd\n- my-test.c: cases");
@@ -197,6 +202,8 @@ TEST_CASE("each keyword of the schemas is checked") {
     return join(schema_errors(SchemaName::ticket, ticket), "\n");
   };
   CHECK(errors("priority", 3).empty());
+  CHECK(errors("priority", 3.0).empty());
+  CHECK_THAT(errors("priority", 2.5), Has("$.priority: "));
   CHECK_THAT(errors("priority", 4), Has("$.priority: "));
   CHECK_THAT(errors("priority", 0), Has("$.priority: "));
   CHECK_THAT(errors("priority", true), Has("$.priority: "));
