@@ -21,17 +21,11 @@ if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
   add_project_arguments('-Wno-restrict', '-Wno-maybe-uninitialized', language: 'cpp')
 endif
 
-boost_json = dependency('boost', version: '>=1.81', modules: ['json'], include_type: 'system')
-fmt = dependency('fmt', version: '>=9')
-
 subdir('core')
 subdir('plugins')
 
-# It stands beside the folder of plugins. Each shared library would add to the start of every command.
-drudge = executable('drudge', main_sources,
-  dependencies: cli,
-  link_args: ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL'],
-)
+# It stands beside the folder of plugins. What it links statically stays hidden from them.
+drudge = executable('drudge', main_sources, dependencies: cli, link_args: '-Wl,--exclude-libs,ALL')
 
 alias_target('program', drudge, plugins)
 

@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/drudge
 
 # Installs those of the Debian packages that are missing. Without apt it can only name them.
 install_packages() {
@@ -22,6 +23,18 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq >&2 &&
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
       apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs conda-forge's packages once, and prints the folder of their programs. Fails without micromamba.
+conda_programs() {
+  local folder
+  folder=$cache/conda-$(sha256sum <<<"$*" | cut -c1-12)
+  if [ ! -e "$folder/installed" ]; then
+    command -v micromamba >/dev/null && rm -rf "$folder" &&
+      micromamba create --yes --quiet --prefix "$folder" --channel conda-forge "$@" >&2 &&
+      touch "$folder/installed" || return 1
+  fi
+  echo "$folder/bin"
 }
 
 install_build_packages() {

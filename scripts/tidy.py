@@ -12,7 +12,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TIDY = "clang-tidy-19"
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "drudge" / "tidy"
 
@@ -28,8 +27,8 @@ def inputs_by_object(build: Path) -> dict[str, list[str]]:
     return {lines[0].split(":")[0]: [line.strip() for line in lines[1:]] for lines in blocks}
 
 
-def main(build: Path) -> int:
-    tool = subprocess.check_output([TIDY, "--version"], text=True).splitlines()[0]
+def main(tidy: str, build: Path) -> int:
+    tool = subprocess.check_output([tidy, "--version"], text=True).split("Host")[0]
     inputs = inputs_by_object(build)
 
     def passes(entry: dict[str, str]) -> bool:
@@ -37,7 +36,7 @@ def main(build: Path) -> int:
         facts += [digest(build / name) for name in inputs[entry["output"]]]
         mark = CACHE / hashlib.sha256("\n".join(facts).encode()).hexdigest()
         if not mark.exists():
-            command = [TIDY, "--quiet", "-p", str(build), str(build / entry["file"])]
+            command = [tidy, "--quiet", "-p", str(build), str(build / entry["file"])]
             result = subprocess.run(command, capture_output=True, text=True)
             if result.returncode != 0:
                 print(result.stdout + result.stderr, flush=True)
@@ -56,4 +55,4 @@ def main(build: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve()))
+    sys.exit(main(sys.argv[1], Path(sys.argv[2]).resolve()))

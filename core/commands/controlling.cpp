@@ -7,9 +7,9 @@
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/control.hpp"
+#include "pipeline/leases.hpp"
 #include "session/choices.hpp"
 #include "util/secrets.hpp"
-#include "pipeline/leases.hpp"
 
 namespace drudge {
 namespace {
@@ -38,15 +38,13 @@ Reply stop(Context& context, const Stop& given) {
         Hint{"run drudge stop ID or drudge stop --all; the daemon has its own: drudge daemon stop"}};
   }
   if (given.all) {
-    return reply_with(
-        StoppedAll{stop_all(context.site(), context.caller().name)},
-        [](Page& page, const StoppedAll& result) {
-          page.line(result.stopped.empty()
-                        ? "Nothing was running."
-                        : fmt::format("Stopped {}. The work so far is kept.",
-                                      ids_in_words(result.stopped)));
-          page.line("drudge is paused until: drudge unpause");
-        });
+    return reply_with(StoppedAll{stop_all(context.site(), context.caller().name)},
+                      [](Page& page, const StoppedAll& result) {
+                        page.line(result.stopped.empty() ? "Nothing was running."
+                                                         : fmt::format("Stopped {}. The work so far is kept.",
+                                                                       ids_in_words(result.stopped)));
+                        page.line("drudge is paused until: drudge unpause");
+                      });
   }
   const TaskId id = context.task_id(given.id);
   stop_task(context.site(), id, context.caller().name);
@@ -155,7 +153,8 @@ Reconciled reconcile(Context& context, const NoParameters&) {
 
 void render_reconciled(Page& page, const Reconciled& result) {
   if (result.advanced.empty() && result.expired_tasks.empty()) page.line("Nothing was left undone.");
-  page.fields({{"moved on", ids_in_words(result.advanced)}, {"leases ran out", ids_in_words(result.expired_tasks)}});
+  page.fields(
+      {{"moved on", ids_in_words(result.advanced)}, {"leases ran out", ids_in_words(result.expired_tasks)}});
 }
 
 }  // namespace
@@ -188,7 +187,8 @@ void add_controlling(Commands& commands) {
       define({"pause", "Hold queued tasks back", Effects::writes}, set_pause<true>, render_pause));
   commands.push_back(define({"unpause", "End a pause", Effects::writes}, set_pause<false>, render_pause));
   commands.push_back(
-      define({"reconcile", "Expire leases, finish what a crash left undone, and retry waiting merges", Effects::writes},
+      define({"reconcile", "Expire leases, finish what a crash left undone, and retry waiting merges",
+              Effects::writes},
              reconcile, render_reconciled));
 }
 

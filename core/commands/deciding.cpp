@@ -7,9 +7,9 @@
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/decide.hpp"
+#include "pipeline/leases.hpp"
 #include "session/liveness.hpp"
 #include "util/secrets.hpp"
-#include "pipeline/leases.hpp"
 
 namespace drudge {
 namespace {
@@ -83,8 +83,7 @@ Decided decide_tasks(Context& context, const Decide& given) {
 
 void render_decided(Page& page, const Decided& result) {
   for (const TaskView& task : result.tasks) render_state(page, task);
-  if (!result.unblocked.empty())
-    page.line("Now free to start: " + ids_in_words(result.unblocked));
+  if (!result.unblocked.empty()) page.line("Now free to start: " + ids_in_words(result.unblocked));
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 commands = declare_dependency(
   dependencies: pipeline,
   link_with: static_library('commands',
-    'audit.cpp', 'leases.cpp', 'status.cpp', 'command.cpp', 'context.cpp', 'controlling.cpp', 'deciding.cpp', 'define.cpp', 'demo.cpp', 'doctor.cpp',
-    'drudgers.cpp', 'follow.cpp', 'init.cpp', 'inspecting.cpp', 'listing.cpp', 'page.cpp', 'projects.cpp',
-    'running.cpp', 'settings.cpp', 'task_view.cpp', 'ticket_fields.cpp', 'tickets.cpp',
-    'exporting.cpp', 'importing.cpp', 'packets.cpp', 'planning.cpp', 'routing.cpp', 'schemas.cpp', 'topology.cpp',
+    'audit.cpp', 'command.cpp', 'context.cpp', 'controlling.cpp', 'deciding.cpp', 'define.cpp', 'demo.cpp',
+    'doctor.cpp', 'drudgers.cpp', 'exporting.cpp', 'follow.cpp', 'importing.cpp', 'init.cpp',
+    'inspecting.cpp', 'leases.cpp', 'listing.cpp', 'packets.cpp', 'page.cpp', 'planning.cpp', 'projects.cpp',
+    'routing.cpp', 'running.cpp', 'schemas.cpp', 'settings.cpp', 'status.cpp', 'task_view.cpp',
+    'ticket_fields.cpp', 'tickets.cpp', 'topology.cpp',
     dependencies: pipeline,
   ),
 )

@@ -4,6 +4,7 @@
 #include "commands/groups.hpp"
 #include "ledger/contexts.hpp"
 #include "ledger/tasks.hpp"
+#include "pipeline/leases.hpp"
 #include "session/briefing.hpp"
 #include "util/crypto.hpp"
 #include "util/secrets.hpp"
@@ -131,6 +132,7 @@ void render_packet(Page& page, const PacketReport& result) {
 }
 
 Reply pack_task(Context& context, const Pack& given) {
+  expire_leases(context.ledger());
   const Ledger& ledger = context.current_site().ledger;
   Packed packed = pack(ledger, get_task(ledger, context.task_id(given.id)), given.max_bytes);
   const std::size_t bytes = packet_bytes(packed.packet);
@@ -171,6 +173,7 @@ void render_expansion(Page& page, const Expansion& result) {
 }
 
 Reply expand_task(Context& context, const Expand& given) {
+  expire_leases(context.ledger());
   const Ledger& ledger = context.current_site().ledger;
   const Packed packed = expand(ledger, get_task(ledger, context.task_id(given.id)), given.max_bytes);
   if (given.prompt) return reply_with(BarePrompt{packed.prompt}, render_prompt);

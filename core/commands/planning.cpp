@@ -8,6 +8,7 @@
 #include "ledger/tasks.hpp"
 #include "model/manifest.hpp"
 #include "model/seal.hpp"
+#include "pipeline/leases.hpp"
 #include "session/briefing.hpp"
 #include "session/choices.hpp"
 #include "util/crypto.hpp"
@@ -129,6 +130,7 @@ void render_handed(Page& page, const Handed& result) {
 }
 
 Reply hand_off(Context& context, const Hand& given) {
+  expire_leases(context.ledger());
   Ledger& ledger = context.current_site().ledger;
   const Task task = get_task(ledger, context.task_id(given.id));
   if (given.schema)

@@ -33,10 +33,14 @@ struct Metrics {
   std::int64_t metered_tokens = 0;
   std::optional<Money> measured_cash_cost;
   std::optional<std::int64_t> measured_token_savings;
-  std::string note = "Reported tokens are what outside workers declared. Metered tokens and the cost come from the streams of "
-                     "agents that drudge ran, and include estimates where an agent gives no cost.";
+  std::string note =
+      "Reported tokens are what outside workers declared. Metered tokens and the cost come from the streams "
+      "of "
+      "agents that drudge ran, and include estimates where an agent gives no cost.";
 };
-BOOST_DESCRIBE_STRUCT(Metrics, (), (accepted, reported_tokens, metered_tokens, measured_cash_cost, measured_token_savings, note))
+BOOST_DESCRIBE_STRUCT(Metrics, (),
+                      (accepted, reported_tokens, metered_tokens, measured_cash_cost, measured_token_savings,
+                       note))
 
 struct Overview : TaskPage {
   fs::path database;
@@ -53,20 +57,25 @@ struct Overview : TaskPage {
   Metrics metrics;
 };
 BOOST_DESCRIBE_STRUCT(Overview, (TaskPage),
-                      (database, schema_version, paused, needs_you, in_progress, tasks_by_status, sessions, more_sessions, failures, metrics))
+                      (database, schema_version, paused, needs_you, in_progress, tasks_by_status, sessions,
+                       more_sessions, failures, metrics))
 
 std::vector<Need> find_needs(const Ledger& ledger, std::optional<ProjectId> project) {
   std::vector<Need> needs;
   for (const Status status : {Status::blocked, Status::review, Status::accepted}) {
     for (const Task& task : oldest_tasks(ledger, project, status, most_of_each)) {
-      if (!task.is_under_way()) needs.push_back({task.id, task.title, task.status, task.phase, clip(task.reason, KiB), next_command(task)});
+      if (!task.is_under_way())
+        needs.push_back(
+            {task.id, task.title, task.status, task.phase, clip(task.reason, KiB), next_command(task)});
     }
   }
   for (const Drudger& drudger : list_drudgers(ledger)) {
     if (!drudger.session_id || project.value_or(drudger.project_id) != drudger.project_id) continue;
-    if (view_session(get_session(ledger, *drudger.session_id)).outcome != Outcome::needs_babysitting) continue;
+    if (view_session(get_session(ledger, *drudger.session_id)).outcome != Outcome::needs_babysitting)
+      continue;
     const Task task = get_task(ledger, *drudger.last_task_id);
-    needs.push_back({task.id, task.title, task.status, task.phase, "its agent has gone quiet", fmt::format("drudge task runlog {}", task.id)});
+    needs.push_back({task.id, task.title, task.status, task.phase, "its agent has gone quiet",
+                     fmt::format("drudge task runlog {}", task.id)});
   }
   return needs;
 }
@@ -75,15 +84,24 @@ Overview status(Context& context, const Paging& given) {
   const Ledger& ledger = context.current_site().ledger;
   const auto project = context.caller().project.empty() ? std::nullopt : context.project_id();
   const Snapshot snapshot{ledger};
-  Overview result{page_of_tasks(context, {.project = project}, given), ledger.file(), schema_version(), is_paused(ledger), find_needs(ledger, project),
-                  list_tasks(ledger, {.project = project, .status = Status::in_progress, .limit = 2 * most_of_each}), count_tasks(ledger, project)};
+  Overview result{
+      page_of_tasks(context, {.project = project}, given),
+      ledger.file(),
+      schema_version(),
+      is_paused(ledger),
+      find_needs(ledger, project),
+      list_tasks(ledger, {.project = project, .status = Status::in_progress, .limit = 2 * most_of_each}),
+      count_tasks(ledger, project)};
   const Sessions sessions = newest_sessions(ledger, project, given.rows_wanted());
   result.more_sessions = given.limit > 0 && std::ssize(sessions) > given.limit;
-  std::transform(sessions.rbegin() + (result.more_sessions ? 1 : 0), sessions.rend(), std::back_inserter(result.sessions), view_session);
+  std::transform(sessions.rbegin() + (result.more_sessions ? 1 : 0), sessions.rend(),
+                 std::back_inserter(result.sessions), view_session);
   result.failures = page_of_failures(ledger, {most_of_each}).failures;
   const Totals totals = usage_totals(ledger, project);
-  result.metrics = {result.tasks_by_status.contains("DONE") ? result.tasks_by_status["DONE"] : 0, totals.declared_tokens, totals.metered_tokens};
-  if (totals.metered_tokens != 0 || totals.cost_usd != Money{}) result.metrics.measured_cash_cost = totals.cost_usd;
+  result.metrics = {result.tasks_by_status.contains("DONE") ? result.tasks_by_status["DONE"] : 0,
+                    totals.declared_tokens, totals.metered_tokens};
+  if (totals.metered_tokens != 0 || totals.cost_usd != Money{})
+    result.metrics.measured_cash_cost = totals.cost_usd;
   return result;
 }
 
@@ -96,7 +114,9 @@ void render_needs(Page& page, const Overview& result) {
   for (const Status status : {Status::blocked, Status::review}) {
     const auto found = result.tasks_by_status.find(name_of(status));
     if (found == result.tasks_by_status.end() || found->second <= most_of_each) continue;
-    page.line(Cell{fmt::format("  and {} more: drudge task list --all --status {}", found->second - most_of_each, lower(found->first)), Tone::faint});
+    page.line(Cell{fmt::format("  and {} more: drudge task list --all --status {}",
+                               found->second - most_of_each, lower(found->first)),
+                   Tone::faint});
   }
 }
 
@@ -108,21 +128,30 @@ void render_overview(Page& page, const Overview& result) {
   }
   Strings counts;
   for (const std::string& status : names_of<Status>()) {
-    if (const auto found = result.tasks_by_status.find(status); found != result.tasks_by_status.end()) counts.push_back(fmt::format("{} {}", found->second, status));
+    if (const auto found = result.tasks_by_status.find(status); found != result.tasks_by_status.end())
+      counts.push_back(fmt::format("{} {}", found->second, status));
   }
   const Metrics& metrics = result.metrics;
   page.line("");
-  page.fields({{"tasks", counts.empty() ? "none yet; add one with: drudge task add TITLE" : join(counts, ", ")},
-               {"metered", metrics.measured_cash_cost ? count_of(metrics.metered_tokens, "token") + ", " + format_money(*metrics.measured_cash_cost) : ""},
-               {"declared", metrics.reported_tokens > 0 ? count_of(metrics.reported_tokens, "token") + ", by outside workers" : ""},
-               {"paused", {result.paused ? "until: drudge unpause" : "", Tone::attention}},
-               {"ledger", result.database.string()}});
+  page.fields(
+      {{"tasks", counts.empty() ? "none yet; add one with: drudge task add TITLE" : join(counts, ", ")},
+       {"metered", metrics.measured_cash_cost ? count_of(metrics.metered_tokens, "token") + ", " +
+                                                    format_money(*metrics.measured_cash_cost)
+                                              : ""},
+       {"declared", metrics.reported_tokens > 0
+                        ? count_of(metrics.reported_tokens, "token") + ", by outside workers"
+                        : ""},
+       {"paused", {result.paused ? "until: drudge unpause" : "", Tone::attention}},
+       {"ledger", result.database.string()}});
 }
 
 }  // namespace
 
 void add_status(Commands& commands) {
-  commands.push_back(define({"status", "Show what needs you, what is running and what it has cost, in all projects", Effects::reads, with_paging({})}, status, render_overview));
+  commands.push_back(
+      define({"status", "Show what needs you, what is running and what it has cost, in all projects",
+              Effects::reads, with_paging({})},
+             status, render_overview));
 }
 
 }  // namespace drudge

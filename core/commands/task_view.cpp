@@ -88,7 +88,14 @@ SessionView view_session(const Session& session) {
           session.subject,
           session.checked,
           session.started_at,
-          session.ended_at, session.owner, lease_status(session.outcome), session.lease_until, session.progress, session.stagnant, session.outcome == Outcome::stopped ? session.error : "", warning_about(session, quiet)};
+          session.ended_at,
+          session.owner,
+          lease_status(session.outcome),
+          session.lease_until,
+          session.progress,
+          session.stagnant,
+          session.outcome == Outcome::stopped ? session.error : "",
+          warning_about(session, quiet)};
 }
 
 TaskView view_task(Context& context, const TaskId& id) {
@@ -115,8 +122,8 @@ TaskView view_task(Context& context, const TaskId& id) {
   view.updated_at_iso = iso(view.updated_at = task.updated_at);
   explain_waiting(context.site(), task, view);
   if (!view.sessions.empty() && !view.sessions.back().warning.empty()) {
- view.reason += (view.reason.empty() ? "" : "; ") + view.sessions.back().warning;
-}
+    view.reason += (view.reason.empty() ? "" : "; ") + view.sessions.back().warning;
+  }
   return view;
 }
 
@@ -157,7 +164,8 @@ void render_sessions(Page& page, const std::vector<SessionView>& sessions) {
   std::vector<Row> rows;
   rows.reserve(sessions.size());
   for (const SessionView& session : sessions) {
-    rows.push_back({fmt::format("  {}", session.number), name_of(session.kind), session.harness.value_or(session.owner), outcome_cell(session.outcome),
+    rows.push_back({fmt::format("  {}", session.number), name_of(session.kind),
+                    session.harness.value_or(session.owner), outcome_cell(session.outcome),
                     format_duration(std::chrono::ceil<std::chrono::seconds>(from_seconds(session.seconds))),
                     session.tokens == 0 ? "" : std::to_string(session.tokens),
                     cost_in_words(session.cost_usd, session.cost_estimated),

@@ -39,7 +39,8 @@ struct SessionView : Spend {
 BOOST_DESCRIBE_STRUCT(SessionView, (Spend),
                       (id, task_id, number, kind, harness, outcome, agent_session_id, run_dir, slot,
                        supervisor_pid, exit_code, turns, seconds, last_message, error, refusal, subject,
-                       checked, created, ended, owner, status, lease_until, progress, stagnant, stop_reason, warning))
+                       checked, created, ended, owner, status, lease_until, progress, stagnant, stop_reason,
+                       warning))
 
 struct ChangeView {
   std::string repository;

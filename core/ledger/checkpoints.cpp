@@ -17,13 +17,17 @@ bool add_checkpoint(Transaction& transaction, Checkpoint& checkpoint) {
   checkpoint.id = next_number(transaction, "checkpoint");
   checkpoint.created = transaction.time();
   const StoredCheckpoint row{checkpoint, substance_of(checkpoint.evidence)};
-  const bool is_repeat = rows::number(transaction.ledger(), "SELECT 1 FROM checkpoints WHERE session_id = ? AND substance = ?", row.session_id, row.substance) != 0;
+  const bool is_repeat =
+      rows::number(transaction.ledger(), "SELECT 1 FROM checkpoints WHERE session_id = ? AND substance = ?",
+                   row.session_id, row.substance) != 0;
   rows::insert(transaction, "checkpoints", row);
   return is_repeat;
 }
 
-std::vector<Checkpoint> checkpoints_of(const Ledger& ledger, const SessionId& session, std::int64_t after, int limit) {
-  return rows::select<Checkpoint>(ledger, "checkpoints WHERE session_id = ? AND id > ? ORDER BY id LIMIT ?", session, after, limit);
+std::vector<Checkpoint> checkpoints_of(const Ledger& ledger, const SessionId& session, std::int64_t after,
+                                       int limit) {
+  return rows::select<Checkpoint>(ledger, "checkpoints WHERE session_id = ? AND id > ? ORDER BY id LIMIT ?",
+                                  session, after, limit);
 }
 
 std::optional<Checkpoint> last_checkpoint(const Ledger& ledger, const TaskId& task) {

@@ -20,6 +20,7 @@ void record_failure(Transaction& transaction, Failure failure);
 // Oldest first.
 std::vector<Failure> failures_of(const Ledger& ledger, const TaskId& task);
 // The most recently seen first. `after` is a fingerprint.
-std::vector<FailureGroup> failure_groups(const Ledger& ledger, const std::optional<std::string>& after, int limit);
+std::vector<FailureGroup> failure_groups(const Ledger& ledger, const std::optional<std::string>& after,
+                                         int limit);
 
 }  // namespace drudge

@@ -46,7 +46,9 @@ std::optional<Task> first_in_queue(const Ledger& ledger, std::optional<ProjectId
   auto statement = where.prepare(ledger,
                                  fmt::format("SELECT id FROM tasks INDEXED BY {}",
                                              project ? "tasks_in_project_queue" : "tasks_in_queue"),
-                                 "AND status = 'READY' ORDER BY priority, place");
+                                 fmt::format("AND status = 'READY' AND NOT early AND NOT EXISTS (SELECT 1 "
+                                             "FROM {} AND ours.task_id = tasks.id) ORDER BY priority, place",
+                                             scope_clashes_sql));
   while (statement.step()) {
     if (Task task = get_task(ledger, {std::string{statement.text(0)}}); can_start(task)) return task;
   }

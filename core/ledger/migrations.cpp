@@ -20,7 +20,8 @@ CREATE TABLE tasks (
   status TEXT NOT NULL CHECK (status IN
     ('INBOX', 'READY', 'IN_PROGRESS', 'REVIEW', 'ACCEPTED', 'DONE', 'BLOCKED', 'CANCELLED')),
   phase TEXT, title TEXT, kind TEXT, priority INTEGER, place INTEGER, line_place INTEGER, attempts INTEGER,
-  stagnant INTEGER, holds_scope INTEGER, created_at INTEGER, updated_at INTEGER, token_budget INTEGER, owner TEXT, seed_key TEXT,
+  stagnant INTEGER, holds_scope INTEGER, early INTEGER NOT NULL DEFAULT 0,
+  created_at INTEGER, updated_at INTEGER, token_budget INTEGER, owner TEXT, seed_key TEXT,
   parent TEXT COLLATE NOCASE, ticket TEXT, base TEXT, agent TEXT, model TEXT, repos TEXT, scope TEXT, tags TEXT,
   depends_on TEXT, reason TEXT, conversation TEXT, "order" TEXT, summary TEXT,
   acceptance_criteria TEXT, objective TEXT, acceptance TEXT, description TEXT
@@ -30,8 +31,8 @@ CREATE INDEX tasks_by_project ON tasks (project_id);
 CREATE INDEX tasks_by_status ON tasks (status);
 CREATE INDEX tasks_by_project_status ON tasks (project_id, status);
 CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
-CREATE INDEX tasks_in_queue ON tasks (priority, place) WHERE status = 'READY';
-CREATE INDEX tasks_in_project_queue ON tasks (project_id, priority, place) WHERE status = 'READY';
+CREATE INDEX tasks_in_queue ON tasks (priority, place) WHERE status = 'READY' AND NOT early;
+CREATE INDEX tasks_in_project_queue ON tasks (project_id, priority, place) WHERE status = 'READY' AND NOT early;
 CREATE INDEX tasks_between_sessions ON tasks (updated_at) WHERE phase IN ('verifying', 'retrying', 'merging');
 CREATE INDEX tasks_in_line ON tasks (line_place) WHERE line_place IS NOT NULL;
 
@@ -49,7 +50,8 @@ CREATE TRIGGER count_moved AFTER UPDATE OF status, project_id ON tasks BEGIN
   INSERT INTO task_counts VALUES (ifnull(new.project_id, 0), new.status, 1) ON CONFLICT DO UPDATE SET count = count + 1;
 END;
 
--- Indexes of tasks.depends_on, and of the scope keys of open Tasks with every path above them.
+-- Indexes of tasks.depends_on, and of the scope keys of open Tasks with every path above them. A Task is `early`
+-- while it depends on one that has no checked work yet, which keeps it out of the queue's indexes.
 CREATE TABLE dependencies (
   task_id TEXT COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE, needs TEXT COLLATE NOCASE,
   PRIMARY KEY (task_id, needs)

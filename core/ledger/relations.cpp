@@ -13,6 +13,15 @@ void index_dependencies(Transaction& transaction, const Task& task) {
   }
 }
 
+void index_readiness(Transaction& transaction, const Task& task) {
+  rows::execute(transaction,
+                fmt::format("UPDATE tasks SET early = EXISTS (SELECT 1 FROM {} AND edge.task_id = tasks.id "
+                            "AND needed.status NOT IN ('REVIEW', 'ACCEPTED')) "
+                            "WHERE id IN (SELECT ?1 UNION SELECT task_id FROM dependencies WHERE needs = ?1)",
+                            unmet_dependencies_sql),
+                task.id);
+}
+
 void index_scope(Transaction& transaction, const Task& task) {
   rows::execute(transaction, "DELETE FROM scope_paths WHERE task_id = ?", task.id);
   for (const std::string& key : task.is_open() ? task.scope : Strings{}) {

@@ -15,6 +15,7 @@ constexpr std::string_view scope_clashes_sql =
 
 // Saving a Task keeps these up to date.
 void index_dependencies(Transaction& transaction, const Task& task);
+void index_readiness(Transaction& transaction, const Task& task);
 void index_scope(Transaction& transaction, const Task& task);
 
 std::vector<TaskId> unmet_dependencies(const Ledger& ledger, const TaskId& task);

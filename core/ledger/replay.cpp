@@ -22,7 +22,8 @@ struct Rebuilt {
       if (!task) task = json::from(Task{}).get_object();
       for (const auto& field : changes->as_object()) (*task)[field.key()] = field.value();
     }
-    if (const json::Value* session = data.if_contains("session")) sessions[session->at("id").as_string()] = *session;
+    if (const json::Value* session = data.if_contains("session"))
+      sessions[session->at("id").as_string()] = *session;
     if (const json::Value* changes = data.if_contains("work")) work = *changes;
   }
 
@@ -31,14 +32,17 @@ struct Rebuilt {
   }
 };
 
-void compare(const std::string& name, const json::Value& row, const json::Value& logged, Strings& divergences) {
+void compare(const std::string& name, const json::Value& row, const json::Value& logged,
+             Strings& divergences) {
   if (row.is_object() && logged.is_object()) {
     for (const auto& field : logged.get_object()) {
       const json::Value* value = row.get_object().if_contains(field.key());
-      compare(fmt::format("{}{}{}", name, name.empty() ? "" : ".", std::string_view{field.key()}), value != nullptr ? *value : json::Value{}, field.value(), divergences);
+      compare(fmt::format("{}{}{}", name, name.empty() ? "" : ".", std::string_view{field.key()}),
+              value != nullptr ? *value : json::Value{}, field.value(), divergences);
     }
   } else if (json::write(row) != json::write(logged)) {
-    divergences.push_back(fmt::format("{} is {}, but the log gives {}", name, clip(json::write(row), 200), clip(json::write(logged), 200)));
+    divergences.push_back(fmt::format("{} is {}, but the log gives {}", name, clip(json::write(row), 200),
+                                      clip(json::write(logged), 200)));
   }
 }
 
@@ -50,11 +54,13 @@ void compare_rows(const Ledger& ledger, const Rebuilt& rebuilt, Replay& result) 
     return;
   }
   compare("", json::from(*task), *rebuilt.task, result.divergences);
-  compare("work", json::from(changes_of(ledger, task->id)), json::from(json::to<Changes>(rebuilt.work)), result.divergences);
+  compare("work", json::from(changes_of(ledger, task->id)), json::from(json::to<Changes>(rebuilt.work)),
+          result.divergences);
   json::Object sessions;
   for (const Session& session : sessions_of(ledger, task->id)) {
     sessions[session.id.text] = logged_fields(session);
-    if (!rebuilt.sessions.contains(session.id.text)) result.divergences.push_back(fmt::format("the session {} is not in the log", session.id));
+    if (!rebuilt.sessions.contains(session.id.text))
+      result.divergences.push_back(fmt::format("the session {} is not in the log", session.id));
   }
   compare("sessions", sessions, rebuilt.sessions, result.divergences);
 } catch (const Invalid& error) {
@@ -66,7 +72,8 @@ std::string detail_of(const std::string& type, const json::Object& data) {
   Strings parts;
   for (const char* key : {"kind", "outcome", "owner", "actor", "category"}) {
     const json::Value* value = data.if_contains(key);
-    if (value != nullptr && value->is_string()) parts.push_back(fmt::format("{}={}", key, std::string_view{value->get_string()}));
+    if (value != nullptr && value->is_string())
+      parts.push_back(fmt::format("{}={}", key, std::string_view{value->get_string()}));
   }
   return join(parts, " ");
 }
@@ -82,9 +89,12 @@ Replay replay(const Ledger& ledger, const TaskId& task) {
     const auto before = rebuilt.status();
     rebuilt.apply(event.type, data);
     result.task_id = *event.task_id;
-    result.steps.push_back({event.seq, event.type, rebuilt.status().value_or(""), rebuilt.status() != before, detail_of(event.type, data)});
+    result.steps.push_back({event.seq, event.type, rebuilt.status().value_or(""), rebuilt.status() != before,
+                            detail_of(event.type, data)});
   }
-  for (const std::string& status : rows::column<std::string>(ledger, "SELECT status FROM tasks WHERE id = ?", task)) result.current_station = status;
+  for (const std::string& status :
+       rows::column<std::string>(ledger, "SELECT status FROM tasks WHERE id = ?", task))
+    result.current_station = status;
   if (result.steps.empty() && !result.current_station) get_task(ledger, task);
   result.event_count = std::ssize(result.steps);
   result.reconstructed_station = rebuilt.status();
@@ -94,7 +104,8 @@ Replay replay(const Ledger& ledger, const TaskId& task) {
 }
 
 std::vector<TaskId> tasks_to_replay(const Ledger& ledger) {
-  return rows::column<TaskId>(ledger, "SELECT id FROM tasks UNION SELECT DISTINCT task_id FROM events WHERE task_id IS NOT NULL");
+  return rows::column<TaskId>(
+      ledger, "SELECT id FROM tasks UNION SELECT DISTINCT task_id FROM events WHERE task_id IS NOT NULL");
 }
 
 }  // namespace drudge

@@ -25,7 +25,9 @@ struct Replay {
   Strings divergences;
   std::vector<ReplayStep> steps;
 };
-BOOST_DESCRIBE_STRUCT(Replay, (), (task_id, current_station, reconstructed_station, event_count, consistent, divergences, steps))
+BOOST_DESCRIBE_STRUCT(Replay, (),
+                      (task_id, current_station, reconstructed_station, event_count, consistent, divergences,
+                       steps))
 
 // Throws NotFound when the Task has neither a row nor an event.
 Replay replay(const Ledger& ledger, const TaskId& task);

@@ -7,8 +7,10 @@ namespace {
 
 void add_to_totals(Transaction& transaction, const TaskId& task, const Totals& more) {
   rows::execute(transaction,
-                "INSERT INTO usage_totals SELECT ifnull(project_id, 0), ?1, ?2, ?3 FROM tasks WHERE id = ?4 ON CONFLICT DO UPDATE SET "
-                "metered_tokens = metered_tokens + ?1, declared_tokens = declared_tokens + ?2, cost_usd = cost_usd + ?3",
+                "INSERT INTO usage_totals SELECT ifnull(project_id, 0), ?1, ?2, ?3 FROM tasks WHERE id = ?4 "
+                "ON CONFLICT DO UPDATE SET "
+                "metered_tokens = metered_tokens + ?1, declared_tokens = declared_tokens + ?2, cost_usd = "
+                "cost_usd + ?3",
                 more.metered_tokens, more.declared_tokens, more.cost_usd, task);
 }
 
@@ -26,16 +28,23 @@ Session get_session(const Ledger& ledger, const SessionId& id) {
 }
 
 Sessions newest_sessions(const Ledger& ledger, std::optional<ProjectId> project, int limit) {
-  return rows::select<Session>(ledger, "sessions WHERE ?1 IS NULL OR ?1 = (SELECT project_id FROM tasks WHERE id = task_id) ORDER BY serial DESC LIMIT ?2", project, limit);
+  return rows::select<Session>(ledger,
+                               "sessions WHERE ?1 IS NULL OR ?1 = (SELECT project_id FROM tasks WHERE id = "
+                               "task_id) ORDER BY serial DESC LIMIT ?2",
+                               project, limit);
 }
 
 Sessions overdue_sessions(const Ledger& ledger, Instant time) {
-  return rows::select<Session>(ledger, "sessions WHERE outcome = 'working' AND lease_until <= ? ORDER BY lease_until", time);
+  return rows::select<Session>(
+      ledger, "sessions WHERE outcome = 'working' AND lease_until <= ? ORDER BY lease_until", time);
 }
 
 json::Object logged_fields(const Session& session) {
-  json::Object fields{{"id", session.id.text}, {"kind", name_of(session.kind)}, {"outcome", name_of(session.outcome)},
-                      {"owner", session.owner}, {"lease_until", json::from(session.lease_until)}};
+  json::Object fields{{"id", session.id.text},
+                      {"kind", name_of(session.kind)},
+                      {"outcome", name_of(session.outcome)},
+                      {"owner", session.owner},
+                      {"lease_until", json::from(session.lease_until)}};
   // A supervisor meters without logging, so its figures are on the log only at the end.
   if (session.kind == SessionKind::outside || session.outcome != Outcome::working) {
     fields["tokens"] = session.tokens;
@@ -73,7 +82,12 @@ void declare_tokens(Transaction& transaction, Session& session, std::int64_t tok
 }
 
 Totals usage_totals(const Ledger& ledger, std::optional<ProjectId> project) {
-  return rows::read_rows<Totals>(rows::prepare(ledger, "SELECT sum(metered_tokens), sum(declared_tokens), sum(cost_usd) FROM usage_totals WHERE ifnull(?, project_id) = project_id", project)).at(0);
+  return rows::read_rows<Totals>(
+             rows::prepare(ledger,
+                           "SELECT sum(metered_tokens), sum(declared_tokens), sum(cost_usd) FROM "
+                           "usage_totals WHERE ifnull(?, project_id) = project_id",
+                           project))
+      .at(0);
 }
 
 }  // namespace drudge

@@ -1,9 +1,9 @@
 #include "ledger/tasks.hpp"
 
 #include "ledger/events.hpp"
+#include "ledger/failures.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/rows.hpp"
-#include "ledger/failures.hpp"
 
 namespace drudge {
 namespace {
@@ -14,7 +14,8 @@ constexpr std::int64_t place_gap = 1 << 16;
 void note_failure(Transaction& transaction, const Task& task, const json::Object& details) {
   Failure failure{.task_id = task.id, .category = *task.phase, .summary = standard_summary(*task.phase)};
   if (const json::Value* summary = details.if_contains("summary")) failure.summary = summary->as_string();
-  if (const json::Value* session = details.if_contains("session_id")) failure.session_id = json::to<SessionId>(*session);
+  if (const json::Value* session = details.if_contains("session_id"))
+    failure.session_id = json::to<SessionId>(*session);
   if (!failure.summary.empty()) record_failure(transaction, std::move(failure));
 }
 
@@ -28,8 +29,10 @@ void store(Transaction& transaction, const Task& task, const json::Object& befor
   }
   rows::save(transaction, "tasks", "id", task);
   if (changes.contains("depends_on")) index_dependencies(transaction, task);
+  if (changes.contains("depends_on") || changes.contains("status")) index_readiness(transaction, task);
   if (changes.contains("scope") || changes.contains("status")) index_scope(transaction, task);
-  const bool becomes_blocked = !before.empty() && changes.contains("status") && task.status == Status::blocked;
+  const bool becomes_blocked =
+      !before.empty() && changes.contains("status") && task.status == Status::blocked;
   details["changes"] = std::move(changes);
   log_event(transaction, event, task.id, details);
   if (becomes_blocked) note_failure(transaction, task, details);
@@ -118,16 +121,20 @@ std::vector<TaskId> children_of(const Ledger& ledger, const TaskId& parent) {
 }
 
 std::vector<TaskId> tasks_in_pipeline(const Ledger& ledger) {
-  return rows::column<TaskId>(ledger,
-                              "SELECT id FROM (SELECT id, line_place, updated_at FROM tasks INDEXED BY tasks_between_sessions "
-                              "WHERE phase IN ('verifying', 'retrying', 'merging') "
-                              "UNION SELECT id, line_place, updated_at FROM drudgers CROSS JOIN tasks ON id = last_task_id "
-                              "WHERE session_id IS NOT NULL) ORDER BY line_place NULLS LAST, updated_at");
+  return rows::column<TaskId>(
+      ledger,
+      "SELECT id FROM (SELECT id, line_place, updated_at FROM tasks INDEXED BY tasks_between_sessions "
+      "WHERE phase IN ('verifying', 'retrying', 'merging') "
+      "UNION SELECT id, line_place, updated_at FROM drudgers CROSS JOIN tasks ON id = last_task_id "
+      "WHERE session_id IS NOT NULL) ORDER BY line_place NULLS LAST, updated_at");
 }
 
-std::vector<Task> oldest_tasks(const Ledger& ledger, std::optional<ProjectId> project, Status status, int limit) {
-  if (!project) return rows::select<Task>(ledger, "tasks WHERE status = ? ORDER BY serial LIMIT ?", status, limit);
-  return rows::select<Task>(ledger, "tasks WHERE project_id = ? AND status = ? ORDER BY serial LIMIT ?", *project, status, limit);
+std::vector<Task> oldest_tasks(const Ledger& ledger, std::optional<ProjectId> project, Status status,
+                               int limit) {
+  if (!project)
+    return rows::select<Task>(ledger, "tasks WHERE status = ? ORDER BY serial LIMIT ?", status, limit);
+  return rows::select<Task>(ledger, "tasks WHERE project_id = ? AND status = ? ORDER BY serial LIMIT ?",
+                            *project, status, limit);
 }
 
 std::vector<TaskId> tasks_in_phase(const Ledger& ledger, Phase phase) {

@@ -30,7 +30,8 @@ void move_before(Transaction& transaction, Task& task, const Task& other);
 std::vector<TaskId> children_of(const Ledger& ledger, const TaskId& parent);
 // Tasks that have a Drudger or await drudge's next step: those in a merge line first, in its order.
 std::vector<TaskId> tasks_in_pipeline(const Ledger& ledger);
-std::vector<Task> oldest_tasks(const Ledger& ledger, std::optional<ProjectId> project, Status status, int limit);
+std::vector<Task> oldest_tasks(const Ledger& ledger, std::optional<ProjectId> project, Status status,
+                               int limit);
 std::vector<TaskId> tasks_in_phase(const Ledger& ledger, Phase phase);
 // The first Task before this one in the merge line of any of its base branches.
 std::optional<TaskId> task_ahead_in_line(const Ledger& ledger, const Task& task);

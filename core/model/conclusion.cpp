@@ -109,7 +109,8 @@ class Conclusion {
     if (!findings_.questions.empty()) return ask();
     if (ending.is_clean()) {
       session_.outcome = Outcome::finished;
-      session_.stagnant = task_.stagnant = session_.kind == SessionKind::fix && findings_.changed_nothing ? task_.stagnant + 1 : 0;
+      session_.stagnant = task_.stagnant =
+          session_.kind == SessionKind::fix && findings_.changed_nothing ? task_.stagnant + 1 : 0;
       task_.order.reset();
       return task_.move_to(Phase::verifying);
     }
@@ -140,7 +141,8 @@ class Conclusion {
     if (has_attempts_left(task_, session_.attempt_limit)) {
       send_back(task_, order, Phase::checks_failed, session_.attempt_limit);
       if (task_.stagnant >= most_stagnant) {
-        task_.move_to(Phase::no_progress, fmt::format("{}, and the last {} repairs changed nothing", order.problem, task_.stagnant));
+        task_.move_to(Phase::no_progress, fmt::format("{}, and the last {} repairs changed nothing",
+                                                      order.problem, task_.stagnant));
       }
       return;
     }

@@ -15,7 +15,8 @@ std::string next_command(const Task& task) {
   if (task.is_under_way()) return command("status");
   if (task.phase == Phase::dependency) return command("decide", " retry");
   if (task.status <= Status::ready && (!task.project_id || !task.owner.empty())) {
-    return fmt::format("drudge session start {} --owner {}", task.id, task.owner.empty() ? "NAME" : shell_words({task.owner}));
+    return fmt::format("drudge session start {} --owner {}", task.id,
+                       task.owner.empty() ? "NAME" : shell_words({task.owner}));
   }
   switch (task.status) {
     case Status::inbox:

@@ -17,7 +17,8 @@ struct Checkpoint {
   std::string evidence_hash;
   Instant created;
 };
-BOOST_DESCRIBE_STRUCT(Checkpoint, (), (id, session_id, task_id, summary, evidence, next_step, tokens, evidence_hash, created))
+BOOST_DESCRIBE_STRUCT(Checkpoint, (),
+                      (id, session_id, task_id, summary, evidence, next_step, tokens, evidence_hash, created))
 
 // The same for two pieces of evidence that differ only in times, durations and spacing.
 std::string substance_of(std::string_view evidence);
@@ -33,8 +34,8 @@ struct Failure {
 BOOST_DESCRIBE_STRUCT(Failure, (), (task_id, session_id, category, summary, fingerprint, created))
 
 std::string fingerprint(Phase category, std::string_view summary);
-// For a Task that drudge itself blocks. It is fixed, so that such failures group across Tasks, and empty for a phase
-// that is no failure.
+// For a Task that drudge itself blocks. It is fixed, so that such failures group across Tasks, and empty for
+// a phase that is no failure.
 std::string standard_summary(Phase category);
 
 }  // namespace drudge

@@ -61,8 +61,8 @@ struct Session : Spend {
 BOOST_DESCRIBE_STRUCT(Session, (Spend),
                       (id, task_id, number, kind, outcome, harness, agent_session_id, run_dir, slot,
                        supervisor_pid, exit_code, turns, duration, last_message, error, refusal, metered_to,
-                       started_at, ended_at, owner, lease_until, progress, stagnant, phase_before, attempt_limit, attribution, subject, checked,
-                       collected))
+                       started_at, ended_at, owner, lease_until, progress, stagnant, phase_before,
+                       attempt_limit, attribution, subject, checked, collected))
 
 // So many repeats in a row, of evidence or of repairs that change nothing, block a Task.
 constexpr int most_stagnant = 2;

@@ -87,7 +87,7 @@ struct Task : Ticket {
   void move_to(std::optional<Phase> next, std::string why = {});
 };
 BOOST_DESCRIBE_STRUCT(Task, (Ticket),
-                      (project_id, status, phase, reason, attempts, stagnant, order, conversation, summary, holds_scope,
-                       place, line_place, created_at, updated_at))
+                      (project_id, status, phase, reason, attempts, stagnant, order, conversation, summary,
+                       holds_scope, place, line_place, created_at, updated_at))
 
 }  // namespace drudge

@@ -6,13 +6,13 @@
 #include "ledger/relations.hpp"
 #include "model/lifecycle.hpp"
 #include "pipeline/advance.hpp"
+#include "pipeline/leases.hpp"
 #include "pipeline/record.hpp"
 #include "pipeline/review.hpp"
 #include "session/draft.hpp"
 #include "session/gates.hpp"
 #include "session/liveness.hpp"
 #include "workspace/repository.hpp"
-#include "pipeline/leases.hpp"
 
 namespace drudge {
 namespace {

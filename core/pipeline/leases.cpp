@@ -25,8 +25,10 @@ void close(Transaction& transaction, Session& session, Outcome outcome, const st
 }
 
 // An empty `summary` stands for the category's standard one.
-void fail(Transaction& transaction, Session& session, Phase category, const std::string& reason, const std::string& summary = {}) {
-  close(transaction, session, category == Phase::lease_expired && summary.empty() ? Outcome::interrupted : Outcome::failed, reason);
+void fail(Transaction& transaction, Session& session, Phase category, const std::string& reason,
+          const std::string& summary = {}) {
+  close(transaction, session,
+        category == Phase::lease_expired && summary.empty() ? Outcome::interrupted : Outcome::failed, reason);
   Task task = get_task(transaction.ledger(), session.task_id);
   task.move_to(category, reason);
   json::Object details = details_of(session);
@@ -37,11 +39,14 @@ void fail(Transaction& transaction, Session& session, Phase category, const std:
 Session live_session(const Ledger& ledger, const SessionId& id, ErrorKind if_ended) {
   Session session = get_session(ledger, id);
   if (session.kind != SessionKind::outside) {
-    throw Conflict{fmt::format("the session {} is drudge's own, and reports through its supervisor", session.id)};
+    throw Conflict{
+        fmt::format("the session {} is drudge's own, and reports through its supervisor", session.id)};
   }
   if (session.outcome == Outcome::working) return session;
   const std::string next = next_command(get_task(ledger, session.task_id));
-  throw Error{if_ended, fmt::format("the session {} has ended{}{}", session.id, session.error.empty() ? "" : ": ", session.error),
+  throw Error{if_ended,
+              fmt::format("the session {} has ended{}{}", session.id, session.error.empty() ? "" : ": ",
+                          session.error),
               Hint{next.empty() ? "stop working on it" : "stop working on it; next: " + next}};
 }
 
@@ -52,7 +57,8 @@ std::vector<TaskId> expire_leases(Ledger& ledger) {
   std::vector<TaskId> tasks;
   Transaction transaction{ledger};
   for (Session& session : overdue_sessions(ledger, transaction.time())) {
-    fail(transaction, session, Phase::lease_expired, fmt::format("the lease of {} ran out at {}", session.owner, local_time(*session.lease_until)));
+    fail(transaction, session, Phase::lease_expired,
+         fmt::format("the lease of {} ran out at {}", session.owner, local_time(*session.lease_until)));
     tasks.push_back(session.task_id);
   }
   transaction.commit();
@@ -68,8 +74,11 @@ Session start_lease(Site& site, const TaskId& id, const std::string& owner, Dura
   Task task = get_task(site.ledger, id);
   if (task.status != Status::inbox && task.status != Status::ready) refuse_in_state("start", task);
   check_gates(site.ledger, task, limits);
-  Session session{.id = {random_hex(32)}, .task_id = task.id, .number = static_cast<int>(sessions_of(site.ledger, id).size()) + 1,
-                  .kind = SessionKind::outside, .started_at = transaction.time()};
+  Session session{.id = {random_hex(32)},
+                  .task_id = task.id,
+                  .number = static_cast<int>(sessions_of(site.ledger, id).size()) + 1,
+                  .kind = SessionKind::outside,
+                  .started_at = transaction.time()};
   session.owner = owner;
   session.lease_until = transaction.time() + lease;
   save_session(transaction, session);
@@ -84,7 +93,8 @@ Session report_progress(Ledger& ledger, Checkpoint& checkpoint, Duration lease) 
   Transaction transaction{ledger};
   Session session = live_session(ledger, checkpoint.session_id, ErrorKind::lease_expired);
   if (checkpoint.tokens < session.tokens) {
-    throw Conflict{fmt::format("the session has reported {} tokens already, so it cannot report {}", session.tokens, checkpoint.tokens),
+    throw Conflict{fmt::format("the session has reported {} tokens already, so it cannot report {}",
+                               session.tokens, checkpoint.tokens),
                    Hint{"give the session's running total"}};
   }
   checkpoint.session_id = session.id;
@@ -100,8 +110,10 @@ Session report_progress(Ledger& ledger, Checkpoint& checkpoint, Duration lease) 
   log_event(transaction, "session.checkpoint", session.task_id, details);
 
   const Task task = get_task(ledger, session.task_id);
-  if (const std::int64_t used = total_spend(sessions_of(ledger, task.id)).tokens; task.token_budget && used >= *task.token_budget) {
-    fail(transaction, session, Phase::budget, fmt::format("it has used {} tokens of its budget of {}", used, *task.token_budget));
+  if (const std::int64_t used = total_spend(sessions_of(ledger, task.id)).tokens;
+      task.token_budget && used >= *task.token_budget) {
+    fail(transaction, session, Phase::budget,
+         fmt::format("it has used {} tokens of its budget of {}", used, *task.token_budget));
   } else if (session.stagnant >= most_stagnant) {
     fail(transaction, session, Phase::no_progress, "its checkpoints keep giving the same evidence");
   }
@@ -123,13 +135,15 @@ Session report_finished(Ledger& ledger, const SessionId& id, const std::string& 
   Transaction transaction{ledger};
   Session session = live_session(ledger, id, ErrorKind::lease_expired);
   if (session.progress.empty()) {
-    throw Conflict{fmt::format("cannot finish the session {}: it has no checkpoint", session.id), Hint{"run: drudge session checkpoint --help"}};
+    throw Conflict{fmt::format("cannot finish the session {}: it has no checkpoint", session.id),
+                   Hint{"run: drudge session checkpoint --help"}};
   }
   session.last_message = evidence;
   close(transaction, session, Outcome::finished, {});
   Task task = get_task(ledger, session.task_id);
   task.order.reset();
-  task.move_to(Phase::awaiting_decision, fmt::format("{} says that it is finished: {}", session.owner, clip(evidence, 500)));
+  task.move_to(Phase::awaiting_decision,
+               fmt::format("{} says that it is finished: {}", session.owner, clip(evidence, 500)));
   save_task(transaction, task, "session.finished", details_of(session));
   transaction.commit();
   return session;

@@ -1,5 +1,5 @@
-// Sessions of outside workers: a person, a script or another agent holds a lease, and reports for itself. They pass the
-// same gates as an agent that drudge launches, and end in the same statuses.
+// Sessions of outside workers: a person, a script or another agent holds a lease, and reports for itself.
+// They pass the same gates as an agent that drudge launches, and end in the same statuses.
 #pragma once
 
 #include "model/progress.hpp"
@@ -8,12 +8,13 @@
 
 namespace drudge {
 
-// Blocks the Tasks whose leases have run out, and returns them. Each function below does this first, in a transaction
-// of its own, so that an expiry stands even when the call is then refused.
+// Blocks the Tasks whose leases have run out, and returns them. Each function below does this first, in a
+// transaction of its own, so that an expiry stands even when the call is then refused.
 std::vector<TaskId> expire_leases(Ledger& ledger);
 
 Session start_lease(Site& site, const TaskId& task, const std::string& owner, Duration lease);
-// Renews the lease; or ends the Session and blocks the Task, when its budget is spent or it makes no progress.
+// Renews the lease; or ends the Session and blocks the Task, when its budget is spent or it makes no
+// progress.
 Session report_progress(Ledger& ledger, Checkpoint& checkpoint, Duration lease);
 Session report_failure(Ledger& ledger, const SessionId& session, Phase category, const std::string& summary);
 // Asks for review. It needs a checkpoint.

@@ -7,8 +7,8 @@
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
 #include "pipeline/advance.hpp"
-#include "pipeline/review.hpp"
 #include "pipeline/leases.hpp"
+#include "pipeline/review.hpp"
 
 namespace drudge {
 namespace {

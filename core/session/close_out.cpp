@@ -92,8 +92,11 @@ class CloseOut {
     }
     const Changes before = changes_;
     if (!session_.collected) collect_all(worktrees);
-    findings_.changed_nothing = session_.kind == SessionKind::fix && std::ranges::equal(before, changes_, [&](const Change& old, const Change& change) {
- return changed_files(Git{below(paths_.root, change.repository)}, old.head, change.head).empty(); });
+    findings_.changed_nothing =
+        session_.kind == SessionKind::fix &&
+        std::ranges::equal(before, changes_, [&](const Change& old, const Change& change) {
+          return changed_files(Git{below(paths_.root, change.repository)}, old.head, change.head).empty();
+        });
     for (const Worktree& worktree : worktrees) {
       const Change* change = change_in(worktree);
       clean(worktree, change);
@@ -147,7 +150,8 @@ class CloseOut {
     save_task(transaction, task, "session.finished",
               {{"session_id", session_.id.text},
                {"kind", name_of(session_.kind)},
-               {"outcome", name_of(session_.outcome)}, {"session", logged_fields(session_)}});
+               {"outcome", name_of(session_.outcome)},
+               {"session", logged_fields(session_)}});
     add_follow_ups(transaction, task, handback.follow_ups);
     transaction.commit();
   }

@@ -70,7 +70,10 @@ std::optional<Session> try_launch(Site& site, const Project& project, Draft draf
   save_drudger(transaction, *drudger);
   save_changes(transaction, session.task_id, draft.changes);
   save_task(transaction, draft.task, "session.started",
-            {{"session_id", session.id.text}, {"kind", name_of(session.kind)}, {"slot", drudger->slot}, {"session", logged_fields(session)}});
+            {{"session_id", session.id.text},
+             {"kind", name_of(session.kind)},
+             {"slot", drudger->slot},
+             {"session", logged_fields(session)}});
   transaction.commit();
   supervisor.release();
   return session;

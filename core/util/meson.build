@@ -1,6 +1,7 @@
+# Static where the distribution has an archive: each shared library adds to the start of every command.
 util_dependencies = [
-  boost_json,
-  fmt,
+  dependency('boost', version: '>=1.81', modules: ['json'], static: true, include_type: 'system'),
+  dependency('fmt', version: '>=9'),
   dependency('sqlite3', version: '>=3.38', static: true),
   dependency('libsodium', static: true),
   dependency('re2', static: true),

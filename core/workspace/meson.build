@@ -1,8 +1,8 @@
 workspace = declare_dependency(
   dependencies: config,
   link_with: static_library('workspace',
-    'candidate.cpp', 'commits.cpp', 'copy.cpp', 'detect.cpp', 'git.cpp', 'landing.cpp', 'parking.cpp', 'pool.cpp',
-    'repository.cpp', 'status.cpp', 'submodules.cpp', 'worktree.cpp',
+    'candidate.cpp', 'commits.cpp', 'copy.cpp', 'detect.cpp', 'git.cpp', 'landing.cpp', 'parking.cpp',
+    'pool.cpp', 'repository.cpp', 'status.cpp', 'submodules.cpp', 'worktree.cpp',
     dependencies: config,
   ),
 )

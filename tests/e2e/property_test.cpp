@@ -16,7 +16,44 @@ class Monkey {
  public:
   explicit Monkey(unsigned seed) : random_{seed} {}
 
-  Strings next_command() {
+  // Half of the commands suit the state of an open Task, so that Tasks get far; the others are blind.
+  Strings next_command(const World& world) {
+    const Strings open =
+        lines(world.sql("SELECT id || ' ' || status || ' ' || ifnull((SELECT id FROM sessions WHERE task_id "
+                        "= tasks.id AND outcome = 'working'), 'none') "
+                        "FROM tasks WHERE status NOT IN ('DONE', 'CANCELLED')"));
+    return open.empty() || below(2) == 0 ? blind_command() : fitting_command(split(pick(open), ' '));
+  }
+
+  void learn(const Strings& command, const Answer& answer) {
+    if (answer.ok() && command[1] == "add") ++added_;
+    if (answer.ok() && command[1] == "start") sessions_.push_back(answer["session_id"]);
+  }
+
+ private:
+  Strings fitting_command(const Strings& row) {
+    const std::string& task = row[0];
+    const std::string& status = row[1];
+    const std::string& session = row[2];
+    std::vector<Strings> commands{{"session", "start", task, "--owner", "monkey"},
+                                  {"task", "run", task, "--wait"},
+                                  {"task", "queue", task}};
+    if (status == "REVIEW" || status == "BLOCKED") {
+      commands = {{"task", "decide", task, pick({"accept", "retry"})},
+                  {"task", "decide", task, pick({"accept", "retry", "cancel"})},
+                  {"task", "resume", task, "--wait"}};
+    } else if (session != "none") {
+      commands = {{"session", "checkpoint", session, "--summary", "s", "--next", "n", "--evidence", "w",
+                   "--tokens", std::to_string(tokens_ * 20)},
+                  {"session", "finish", session, "--evidence", "e"},
+                  {"session", "fail", session, "--category", "tool", "--summary", "s"}};
+    } else if (status == "IN_PROGRESS") {
+      commands = {{"task", "handback", task, "--wait"}};
+    }
+    return commands[below(std::ssize(commands))];
+  }
+
+  Strings blind_command() {
     const std::string task = fmt::format("T-{}", std::max(1, added_ - below(5)));
     const std::string other = fmt::format("T-{}", std::max(1, added_ - below(5)));
     const std::string session =
@@ -46,12 +83,6 @@ class Monkey {
     return commands[below(std::ssize(commands))];
   }
 
-  void learn(const Strings& command, const Answer& answer) {
-    if (answer.ok() && command[1] == "add") ++added_;
-    if (answer.ok() && command[1] == "start") sessions_.push_back(answer["session_id"]);
-  }
-
- private:
   int below(std::ptrdiff_t limit) { return static_cast<int>(random_() % limit); }
   std::string pick(const Strings& choices) { return choices[below(std::ssize(choices))]; }
 
@@ -70,6 +101,8 @@ const std::string broken_rules = R"(
   UNION SELECT 'overlapping scopes' FROM tasks a, json_each(a.scope) x, tasks b, json_each(b.scope) y
     WHERE a.id != b.id AND a.holds_scope AND b.holds_scope AND instr(y.value || '/', x.value || '/') = 1
   UNION SELECT 'work without its scope' FROM tasks WHERE status IN ('IN_PROGRESS', 'REVIEW', 'ACCEPTED') AND NOT holds_scope
+  UNION SELECT 'a task left out of the queue' FROM tasks t WHERE early AND NOT EXISTS
+    (SELECT 1 FROM dependencies JOIN tasks n ON n.id = needs WHERE task_id = t.id AND n.status != 'DONE')
   UNION SELECT 'a wrong count' FROM task_counts c WHERE count != (SELECT count(*) FROM tasks WHERE status = c.status)
   UNION SELECT 'a cycle' FROM (WITH RECURSIVE reach(a, b) AS (SELECT * FROM dependencies UNION SELECT a, needs FROM reach JOIN dependencies ON task_id = b)
                                SELECT 1 FROM reach WHERE a = b))";
@@ -109,7 +142,7 @@ TEST_CASE("random commands keep the lifecycle's rules, and the log rebuilds the 
   world.ok({"init"});
   Monkey monkey{seed};
   for (int step = 0; step < steps; ++step) {
-    const Strings command = monkey.next_command();
+    const Strings command = monkey.next_command(world);
     const std::string before = world.sql("SELECT count(*) FROM events");
     const Answer answer = world.drudge(command);
     CAPTURE(seed, step, command, answer.out, answer.err);

@@ -15,7 +15,9 @@ constexpr Duration patience = 30s;
 // A command that drives a real agent CLI takes a while.
 constexpr Duration longest_command = 4min;
 
-std::string as_text(const json::Value& value) { return value.is_string() ? std::string{value.get_string()} : json::write(value); }
+std::string as_text(const json::Value& value) {
+  return value.is_string() ? std::string{value.get_string()} : json::write(value);
+}
 
 std::optional<json::Value> find(const Answer& answer, const std::string& path) {
   boost::json::error_code missing;
@@ -75,11 +77,15 @@ World::World(const std::string& agent, const std::string& settings) {
   std::signal(SIGPIPE, SIG_IGN);
   cwd = repository();
   for (const fs::path& folder : {home(), repository(), scratch() / "bin"}) fs::create_directories(folder);
-  env = {{"HOME", scratch() / "home"}, {"PATH", (scratch() / "bin").string() + ":/usr/bin:/bin"}, {"SCRATCH", scratch()},
-         {"USER", "tester"}, {"TMPDIR", scratch()}, {"GIT_CONFIG_NOSYSTEM", "1"}};
-  write_file(scratch() / "home" / ".gitconfig", "[user]\nname = Tester\nemail = tester@localhost\n[init]\ndefaultBranch = main\n");
+  env = {{"HOME", scratch() / "home"}, {"PATH", (scratch() / "bin").string() + ":/usr/bin:/bin"},
+         {"SCRATCH", scratch()},       {"USER", "tester"},
+         {"TMPDIR", scratch()},        {"GIT_CONFIG_NOSYSTEM", "1"}};
+  write_file(scratch() / "home" / ".gitconfig",
+             "[user]\nname = Tester\nemail = tester@localhost\n[init]\ndefaultBranch = main\n");
   write_script(scratch() / "bin" / "hold", R"(until [ -e "$SCRATCH/$1" ]; do sleep 0.02; done)");
-  add_machine_settings(fmt::format("agent.harness = 'command'\nagent.env = ['SCRATCH']\nagents.command.argv = ['{}']\n", (scratch() / "bin" / "agent").string()));
+  add_machine_settings(
+      fmt::format("agent.harness = 'command'\nagent.env = ['SCRATCH']\nagents.command.argv = ['{}']\n",
+                  (scratch() / "bin" / "agent").string()));
   set_agent(agent);
   set_settings(settings);
   sh("git init -q && echo hello > README.md && git add -A && git commit -qm 'First commit'");
@@ -93,17 +99,24 @@ World::~World() {
   }
 }
 
-fs::path World::workspace(int slot) const { return repository() / ".drudge" / "worktrees" / fmt::format("slot-{}", slot); }
+fs::path World::workspace(int slot) const {
+  return repository() / ".drudge" / "worktrees" / fmt::format("slot-{}", slot);
+}
 
 fs::path World::program() { return fs::path{DRUDGE_BUILD_DIR} / "drudge"; }
 
 void World::set_agent(const std::string& script) const {
-  write_script(scratch() / "bin" / "agent", "set -e\nPROMPT=\"$SCRATCH/prompt-$DRUDGE_SESSION_ID\"\ncat > \"$PROMPT\"\n" + script);
+  write_script(scratch() / "bin" / "agent",
+               "set -e\nPROMPT=\"$SCRATCH/prompt-$DRUDGE_SESSION_ID\"\ncat > \"$PROMPT\"\n" + script);
 }
 
-void World::set_settings(const std::string& settings) const { replace_file(repository() / "drudge.toml", settings + "\n"); }
+void World::set_settings(const std::string& settings) const {
+  replace_file(repository() / "drudge.toml", settings + "\n");
+}
 
-void World::add_machine_settings(const std::string& settings) const { open_for_appending(home() / "config.toml").write_all(settings + "\n"); }
+void World::add_machine_settings(const std::string& settings) const {
+  open_for_appending(home() / "config.toml").write_all(settings + "\n");
+}
 
 Answer World::drudge(const Strings& arguments, std::string_view input) const {
   return {run_program({joined({program()}, arguments), cwd, env}, Deadline{longest_command}, input)};
@@ -111,7 +124,8 @@ Answer World::drudge(const Strings& arguments, std::string_view input) const {
 
 Answer World::ok(const Strings& arguments) const {
   Answer answer = drudge(arguments);
-  if (!answer.ok()) FAIL(shell_words(arguments) << " exited " << answer.exit_code << ": " << answer.out << answer.err);
+  if (!answer.ok())
+    FAIL(shell_words(arguments) << " exited " << answer.exit_code << ": " << answer.out << answer.err);
   return answer;
 }
 
@@ -123,13 +137,18 @@ pid_t World::start(const Strings& arguments, const std::string& name) const {
 
 std::string World::sh(const std::string& command) const {
   const Finished finished = run_program({{"sh", "-ec", command}, cwd, env}, Deadline{longest_command});
-  if (!finished.ok()) FAIL(command << " exited " << finished.exit_code << ": " << finished.out << finished.err);
+  if (!finished.ok())
+    FAIL(command << " exited " << finished.exit_code << ": " << finished.out << finished.err);
   return std::string{trim(finished.out)};
 }
 
-std::string World::add(const std::string& title, const Strings& options) const { return ok(joined({"task", "add", title}, options))["task_id"]; }
+std::string World::add(const std::string& title, const Strings& options) const {
+  return ok(joined({"task", "add", title}, options))["task_id"];
+}
 
-Answer World::run(const std::string& title, const Strings& options) const { return drudge(joined({"run", title}, options)); }
+Answer World::run(const std::string& title, const Strings& options) const {
+  return drudge(joined({"run", title}, options));
+}
 
 Answer World::launch(const std::string& title) const { return ok({"task", "run", add(title)}); }
 

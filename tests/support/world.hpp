@@ -30,9 +30,11 @@ bool is_running(pid_t pid);
 
 class World {
  public:
-  // The agent is a shell script, which finds its prompt in the file $PROMPT. It and the project's commands may use
-  // $SCRATCH, and `hold NAME` waits until the test calls release(NAME). `settings` goes into drudge.toml.
-  explicit World(const std::string& agent = "echo \"$DRUDGE_TASK_ID\" > \"$DRUDGE_TASK_ID.txt\"", const std::string& settings = "");
+  // The agent is a shell script, which finds its prompt in the file $PROMPT. It and the project's commands
+  // may use $SCRATCH, and `hold NAME` waits until the test calls release(NAME). `settings` goes into
+  // drudge.toml.
+  explicit World(const std::string& agent = "echo \"$DRUDGE_TASK_ID\" > \"$DRUDGE_TASK_ID.txt\"",
+                 const std::string& settings = "");
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   // Kills whatever is still running.
