@@ -6,6 +6,7 @@
 #include "model/usage.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
+#include "model/ceiling.hpp"
 
 namespace drudge {
 
@@ -31,6 +32,7 @@ BOOST_DESCRIBE_ENUM(Permissions, auto_, edit, full)
 
 struct AgentSettings {
   std::string harness;
+  Strings fallback;
   Permissions permissions{};
   Strings allow_commands;
   Strings env;
@@ -39,7 +41,7 @@ struct AgentSettings {
   bool routing{};
 };
 BOOST_DESCRIBE_STRUCT(AgentSettings, (),
-                      (harness, permissions, allow_commands, env, prompt, strip_attribution, routing))
+                      (harness, fallback, permissions, allow_commands, env, prompt, strip_attribution, routing))
 
 struct RoutingSettings {
   bool allow_paid{};
@@ -66,9 +68,15 @@ struct MergeSettings {
   MergePolicy policy{};
   MergeMethod method{};
   bool resolve_conflicts{};
+  bool stack{};
   Strings protected_;
 };
-BOOST_DESCRIBE_STRUCT(MergeSettings, (), (policy, method, resolve_conflicts, protected_))
+BOOST_DESCRIBE_STRUCT(MergeSettings, (), (policy, method, resolve_conflicts, stack, protected_))
+
+struct SchedulerSettings {
+  bool serial{};
+};
+BOOST_DESCRIBE_STRUCT(SchedulerSettings, (), (serial))
 
 // 0 turns a limit off.
 struct Limits {
@@ -79,16 +87,24 @@ struct Limits {
   Duration run_time{};
   Duration check_time{};
   Money task_cost_usd;
+  Money daily_cost_usd;
+  Money monthly_cost_usd;
   std::int64_t context_bytes{};
 };
 BOOST_DESCRIBE_STRUCT(Limits, (),
-                      (drudgers, attempts, first_output, quiet, run_time, check_time, task_cost_usd,
+                      (drudgers, attempts, first_output, quiet, run_time, check_time, task_cost_usd, daily_cost_usd, monthly_cost_usd,
                        context_bytes))
 
 struct Ceilings {
   int drudgers{};
+  Money task_cost_usd;
+  Money daily_cost_usd;
+  Money monthly_cost_usd;
 };
-BOOST_DESCRIBE_STRUCT(Ceilings, (), (drudgers))
+BOOST_DESCRIBE_STRUCT(Ceilings, (), (drudgers, task_cost_usd, daily_cost_usd, monthly_cost_usd))
+
+// A plugin's own table, which only the plugin can check.
+using PluginTable = std::map<std::string, RawJson>;
 
 // What only config.toml may set.
 struct MachineSettings {
@@ -96,11 +112,9 @@ struct MachineSettings {
   Strings withheld_env;
   int first_port{};
   Ceilings ceilings;
+  std::vector<PluginTable> notify;
 };
-BOOST_DESCRIBE_STRUCT(MachineSettings, (), (env_file, withheld_env, first_port, ceilings))
-
-// A plugin's own table, which only the plugin can check.
-using PluginTable = std::map<std::string, RawJson>;
+BOOST_DESCRIBE_STRUCT(MachineSettings, (), (env_file, withheld_env, first_port, ceilings, notify))
 
 struct Settings : MachineSettings {
   ProjectSettings project;
@@ -112,17 +126,22 @@ struct Settings : MachineSettings {
   SandboxSettings sandbox;
   ForgeSettings forge;
   MergeSettings merge;
+  SchedulerSettings scheduler;
   Limits limits;
 
   // For each key that a file sets, such as "limits.quiet" or "repositories[0].base": "<file>:<line>".
   std::map<std::string, std::string> origins;
 
+  // The lower of the project's and the machine's; 0 when there is neither.
+  Money task_cost_limit() const;
+  // The daily and monthly limits that are on.
+  std::vector<Ceiling> cost_ceilings() const;
   // Null when the project has no such repository.
   const RepositorySettings* repository(std::string_view path) const;
   // Throws Invalid, led by the file and line that set `key`.
   [[noreturn]] void refuse(const std::string& key, std::string_view message, Hint hint = {}) const;
 };
 BOOST_DESCRIBE_STRUCT(Settings, (MachineSettings),
-                      (project, repositories, agent, agents, prices, routing, sandbox, forge, merge, limits))
+                      (project, repositories, agent, agents, prices, routing, sandbox, forge, merge, scheduler, limits))
 
 }  // namespace drudge

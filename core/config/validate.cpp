@@ -99,7 +99,9 @@ void validate(const Settings& settings) {
   for_each_member<Limits>([&](std::string_view key, auto member) {
     rules.not_negative(settings.limits.*member, fmt::format("limits.{}", key));
   });
-  rules.not_negative(settings.ceilings.drudgers, "ceilings.drudgers");
+  for_each_member<Ceilings>([&](std::string_view key, auto member) {
+    rules.not_negative(settings.ceilings.*member, fmt::format("ceilings.{}", key));
+  });
   rules.require(settings.first_port >= 1024 && settings.first_port <= 60000, "first_port",
                 "must be between 1024 and 60000");
   for (const auto& [model, price] : settings.prices) {

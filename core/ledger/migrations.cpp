@@ -66,7 +66,7 @@ CREATE INDEX held_paths ON scope_paths (path, whole) WHERE held;
 CREATE TABLE changes (
   task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
   repository TEXT NOT NULL, branch TEXT, base_branch TEXT, base TEXT, head TEXT, parked TEXT, polished INTEGER,
-  verified TEXT, onto TEXT, candidate TEXT, candidate_verified INTEGER, merged TEXT,
+  verified TEXT, onto TEXT, candidate TEXT, candidate_verified INTEGER, merged TEXT, stacked_on TEXT,
   UNIQUE (task_id, repository)
 );
 CREATE INDEX changes_by_branch ON changes (branch);
@@ -91,7 +91,8 @@ CREATE TABLE sessions (
   supervisor_pid INTEGER, exit_code INTEGER, turns INTEGER, duration INTEGER, tokens INTEGER, cost_usd INTEGER,
   cost_estimated INTEGER, unpriced_tokens INTEGER, metered_to INTEGER, started_at INTEGER, ended_at INTEGER,
   phase_before TEXT, attempt_limit INTEGER, attribution TEXT, subject TEXT, checked TEXT, refusal TEXT, error TEXT,
-  owner TEXT, lease_until INTEGER, progress TEXT, stagnant INTEGER, collected INTEGER, last_message TEXT,
+  owner TEXT, lease_until INTEGER, progress TEXT, stagnant INTEGER, collected INTEGER,
+  model TEXT, by_model TEXT, ceilings TEXT, allowance INTEGER, dispatched INTEGER, last_message TEXT,
   UNIQUE (task_id, number)
 );
 CREATE UNIQUE INDEX one_working_session ON sessions (task_id) WHERE outcome = 'working';
@@ -116,12 +117,13 @@ CREATE TABLE failure_groups (
 );
 CREATE INDEX failure_groups_by_time ON failure_groups (last_seen, fingerprint);
 
--- Increments. What was spent stays spent, so these outlive their Task.
+-- What a Session spent on a model in the quarter of an hour from `created` on, which lies within one day in every
+-- time zone. What was spent stays spent, so these outlive their Task and their project.
 CREATE TABLE usage (
-  created INTEGER NOT NULL, project_id INTEGER, task_id TEXT, session_id TEXT, harness TEXT,
-  tokens INTEGER NOT NULL, cost_usd INTEGER NOT NULL
-);
-CREATE INDEX usage_by_time ON usage (created);
+  created INTEGER, session_id TEXT, model TEXT, project_id INTEGER, task_id TEXT, harness TEXT,
+  tokens INTEGER NOT NULL, cost_usd INTEGER NOT NULL, unpriced_tokens INTEGER NOT NULL,
+  PRIMARY KEY (created, session_id, model)
+) WITHOUT ROWID;
 CREATE TABLE usage_totals (
   project_id INTEGER PRIMARY KEY, metered_tokens INTEGER, declared_tokens INTEGER, cost_usd INTEGER
 );
@@ -169,7 +171,31 @@ CREATE TABLE handoffs (
 CREATE INDEX handoffs_by_task ON handoffs (task_id);
 )sql";
 
-constexpr std::array steps{first_schema, context_schema};
+constexpr std::string_view scheduler_schema = R"sql(
+CREATE TABLE latches (
+  harness TEXT PRIMARY KEY, kind TEXT, message TEXT, since INTEGER, struck_at INTEGER, until INTEGER, strikes INTEGER,
+  reported INTEGER
+);
+CREATE TABLE gauges (
+  harness TEXT, "window" TEXT, used REAL, reset_at INTEGER, seen_at INTEGER, PRIMARY KEY (harness, "window")
+);
+
+-- Two heads that git cannot merge. A row counts while both are still the heads of open Tasks.
+CREATE TABLE clashes (
+  task_id TEXT COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
+  other_id TEXT COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
+  repository TEXT, head TEXT, other_head TEXT, files TEXT,
+  PRIMARY KEY (task_id, other_id, repository) ON CONFLICT REPLACE
+);
+CREATE INDEX clashes_by_other ON clashes (other_id);
+
+CREATE TABLE notifications (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT, created INTEGER NOT NULL, event TEXT NOT NULL, key TEXT NOT NULL UNIQUE,
+  text TEXT, task_id TEXT, harness TEXT
+);
+)sql";
+
+constexpr std::array steps{first_schema, context_schema, scheduler_schema};
 
 }  // namespace
 

@@ -10,6 +10,8 @@ template <class T>
 void bind(sqlite::Statement& statement, const T& value) {
   if constexpr (std::is_integral_v<T>) {
     statement.bind_integer(static_cast<std::int64_t>(value));
+  } else if constexpr (std::is_floating_point_v<T>) {
+    statement.bind_real(value);
   } else if constexpr (std::is_convertible_v<T, std::string_view>) {
     statement.bind_text(value);
   } else if constexpr (std::is_same_v<T, fs::path>) {
@@ -36,6 +38,8 @@ void read(const sqlite::Statement& statement, int column, T& target) {
   if (statement.is_null(column)) return;
   if constexpr (std::is_integral_v<T>) {
     target = static_cast<T>(statement.integer(column));
+  } else if constexpr (std::is_floating_point_v<T>) {
+    target = statement.real(column);
   } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, fs::path>) {
     target = statement.text(column);
   } else if constexpr (std::is_enum_v<T>) {

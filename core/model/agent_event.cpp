@@ -8,6 +8,7 @@ namespace drudge {
 namespace {
 
 constexpr std::size_t longest_message = 8000;
+constexpr std::size_t longest_name = 100;
 
 // An agent's figures are not trusted to be sane: none may refund, or overflow a sum.
 event::Usage bounded(event::Usage usage) {
@@ -43,7 +44,17 @@ struct Adder {
                       .cost_usd = usage.cost_usd.value_or(Money{}),
                       .cost_estimated = usage.estimated || !usage.cost_usd,
                       .unpriced_tokens = usage.cost_usd ? 0 : usage.total()};
+    const Spend more = usage.replace ? spend - digest.spend : spend;
     digest.spend = usage.replace ? spend : digest.spend + spend;
+    // A corrected total does not say which model it corrects, so the dearest takes the difference.
+    const auto dearest = std::ranges::max_element(digest.by_model, {}, [](const auto& entry) { return entry.second.cost_usd; });
+    Spend& share = usage.replace && dearest != digest.by_model.end() ? dearest->second : digest.by_model[clip(usage.model, longest_name)];
+    share = share + more;
+  }
+  void operator()(event::Gauge gauge) const {
+    gauge.window = clip(gauge.window, longest_name);
+    gauge.used = std::clamp(gauge.used, 0.0, 1.0);
+    digest.gauges[gauge.window] = gauge;
   }
   void operator()(const event::Result& result) const {
     (*this)(event::Text{result.text});

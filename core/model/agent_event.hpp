@@ -110,6 +110,10 @@ struct Digest {
   RawJson state;
   std::string last_message;
   Spend spend;
+  // The same, by the model's name, which is empty where the agent gave none.
+  std::map<std::string, Spend> by_model;
+  // The last reading of each window.
+  std::map<std::string, event::Gauge> gauges;
   std::optional<event::Refusal> refusal;
   std::optional<event::Result> result;
 
@@ -117,6 +121,6 @@ struct Digest {
   // The agent's own word, which is only a claim.
   bool claims_success(int exit_code) const { return exit_code == 0 && !refusal && result && result->ok; }
 };
-BOOST_DESCRIBE_STRUCT(Digest, (), (stage, conversation, state, last_message, spend, refusal, result))
+BOOST_DESCRIBE_STRUCT(Digest, (), (stage, conversation, state, last_message, spend, by_model, gauges, refusal, result))
 
 }  // namespace drudge

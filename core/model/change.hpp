@@ -31,8 +31,13 @@ struct Change {
   Commit candidate;
   bool candidate_verified = false;
   Commit merged;
+  // The head of the unmerged blocker that it was cut from, under merge.stack.
+  Commit stacked_on;
 
   bool has_work() const { return head != base; }
+  bool is_stacked() const { return !stacked_on.empty(); }
+  // Its work is still measured from its blocker's head, which the base branch may never hold.
+  bool stands_on_blocker() const { return is_stacked() && base == stacked_on; }
   bool needs_merging() const { return has_work() && merged.empty(); }
   void drop_candidate() {
     onto = candidate = {};
@@ -41,7 +46,7 @@ struct Change {
 };
 BOOST_DESCRIBE_STRUCT(Change, (),
                       (task_id, repository, branch, base_branch, base, head, parked, polished, verified, onto,
-                       candidate, candidate_verified, merged))
+                       candidate, candidate_verified, merged, stacked_on))
 
 using Changes = std::vector<Change>;
 // By repository.

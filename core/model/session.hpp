@@ -4,6 +4,7 @@
 #include "model/agent_event.hpp"
 #include "model/change.hpp"
 #include "model/task.hpp"
+#include "model/ceiling.hpp"
 
 namespace drudge {
 
@@ -24,6 +25,8 @@ struct Session : Spend {
   SessionKind kind = SessionKind::implement;
   Outcome outcome = Outcome::working;
   std::string harness;
+  // The model that was asked for; empty for the harness's own choice.
+  std::string model;
   std::string agent_session_id;
   fs::path run_dir;
   std::optional<int> slot;
@@ -37,6 +40,12 @@ struct Session : Spend {
   std::optional<RefusalKind> refusal;
   // How much of its events file has been counted.
   std::int64_t metered_to = 0;
+  std::map<std::string, Spend> by_model;
+  // The ceilings that it runs under, and the cost up to which it may go without asking again.
+  std::vector<Ceiling> ceilings;
+  Money allowance;
+  // The scheduler began this round of work, not a person.
+  bool dispatched = false;
   Instant started_at;
   std::optional<Instant> ended_at;
 
@@ -59,8 +68,8 @@ struct Session : Spend {
   bool runs_agent() const { return kind != SessionKind::check && kind != SessionKind::outside; }
 };
 BOOST_DESCRIBE_STRUCT(Session, (Spend),
-                      (id, task_id, number, kind, outcome, harness, agent_session_id, run_dir, slot,
-                       supervisor_pid, exit_code, turns, duration, last_message, error, refusal, metered_to,
+                      (id, task_id, number, kind, outcome, harness, model, agent_session_id, run_dir, slot,
+                       supervisor_pid, exit_code, turns, duration, last_message, error, refusal, metered_to, by_model, ceilings, allowance, dispatched,
                        started_at, ended_at, owner, lease_until, progress, stagnant, phase_before,
                        attempt_limit, attribution, subject, checked, collected))
 
@@ -72,8 +81,8 @@ using Sessions = std::vector<Session>;
 Spend total_spend(const Sessions& sessions);
 
 // Why a supervisor ended its Session. `exited` is a process's own end, and `error` is drudge's own failure.
-enum class Cause { exited, stopped, no_output, out_of_time, too_much_output, out_of_budget, error };
-BOOST_DESCRIBE_ENUM(Cause, exited, stopped, no_output, out_of_time, too_much_output, out_of_budget, error)
+enum class Cause { exited, stopped, no_output, out_of_time, too_much_output, out_of_budget, ceiling, error };
+BOOST_DESCRIBE_ENUM(Cause, exited, stopped, no_output, out_of_time, too_much_output, out_of_budget, ceiling, error)
 
 // The supervisor's record. A Session that has none was interrupted.
 struct Ending {

@@ -13,18 +13,18 @@ inline constexpr bool written_in_capitals<Status> = true;
 
 // clang-format off
 enum class Phase {
-  queued, waiting_dependency, waiting_scope, waiting_budget, paused,
+  queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused,
   working, verifying, retrying, taken,
   awaiting_decision, no_changes,
-  merging, waiting_checkout,
+  merging, waiting_blocker, waiting_checkout,
   merged, accepted,
   question, failed, stopped, checks_failed, conflict, partly_merged, budget, no_progress, lease_expired, tool,
   dependency,
   aborted,
 };
 // clang-format on
-BOOST_DESCRIBE_ENUM(Phase, queued, waiting_dependency, waiting_scope, waiting_budget, paused, working,
-                    verifying, retrying, taken, awaiting_decision, no_changes, merging, waiting_checkout,
+BOOST_DESCRIBE_ENUM(Phase, queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused, working,
+                    verifying, retrying, taken, awaiting_decision, no_changes, merging, waiting_blocker, waiting_checkout,
                     merged, accepted, question, failed, stopped, checks_failed, conflict, partly_merged,
                     budget, no_progress, lease_expired, tool, dependency, aborted)
 

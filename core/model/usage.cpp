@@ -33,4 +33,8 @@ Spend operator+(const Spend& a, const Spend& b) {
           a.unpriced_tokens + b.unpriced_tokens};
 }
 
+Spend operator-(const Spend& a, const Spend& b) {
+  return {a.tokens - b.tokens, a.cost_usd - b.cost_usd, a.cost_estimated, a.unpriced_tokens - b.unpriced_tokens};
+}
+
 }  // namespace drudge

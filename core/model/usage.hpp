@@ -59,5 +59,6 @@ struct Spend {
 BOOST_DESCRIBE_STRUCT(Spend, (), (tokens, cost_usd, cost_estimated, unpriced_tokens))
 
 Spend operator+(const Spend& a, const Spend& b);
+Spend operator-(const Spend& a, const Spend& b);
 
 }  // namespace drudge

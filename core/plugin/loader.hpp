@@ -11,8 +11,8 @@ struct drudge_plugin;
 
 namespace drudge {
 
-enum class PluginKind { agent, sandbox };
-BOOST_DESCRIBE_ENUM(PluginKind, agent, sandbox)
+enum class PluginKind { agent, notifier, sandbox };
+BOOST_DESCRIBE_ENUM(PluginKind, agent, notifier, sandbox)
 
 struct PluginFile {
   PluginKind kind = PluginKind::agent;

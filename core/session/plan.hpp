@@ -34,11 +34,15 @@ struct AgentPlan {
   // What is left of the Task's budgets.
   std::optional<Money> money_left;
   std::optional<std::int64_t> tokens_left;
+  // Its first allowance, under a daily or monthly ceiling.
+  std::optional<Money> allowance;
+  // A limit on money is on, and only the price table can say what this harness spends.
+  bool needs_prices = false;
   std::string leftovers_message;
 };
 BOOST_DESCRIBE_STRUCT(AgentPlan, (),
                       (harness, program, variables, permissions, allowed_commands, resume, prices, money_left,
-                       tokens_left, leftovers_message))
+                       tokens_left, allowance, needs_prices, leftovers_message))
 
 struct Plan {
   TaskId task;

@@ -27,8 +27,14 @@ struct Project : ProjectRecord {
   Git git(const std::string& repository) const { return Git{below(root, repository)}; }
 };
 
-// With its settings as they are now. Throws Invalid when they are broken, or when the Task has no project.
+// With its settings as they are now. While they are broken and a scheduler runs, the last good ones stand in;
+// with no scheduler, this throws Invalid.
+Project load_project(const Site& site, const ProjectRecord& record);
+// Also throws Invalid when the Task has no project.
 Project project_of(const Site& site, const Task& task);
+
+// Starts `drudge internal ROLE LEDGER SUBJECT`, detached, with these descriptors.
+pid_t spawn_internal(const Site& site, const std::string& role, const std::string& subject, const std::vector<int>& descriptors);
 
 // The record of the project at `root`, made or renamed as need be. A name that another project has gets a
 // number.
@@ -37,7 +43,12 @@ ProjectRecord register_project(Ledger& ledger, const fs::path& root, const std::
 // Whoever changes a Task's status or works on its branches holds this. It is taken before any other lock.
 class TaskLock {
  public:
-  TaskLock(const Ledger& ledger, const TaskId& task) : lock_{FileLock::acquire(file(ledger, task))} {}
+  // If the last holder died, this waits for the git commands that it left running.
+  TaskLock(const Ledger& ledger, const TaskId& task);
+  TaskLock(const TaskLock&) = delete;
+  TaskLock& operator=(const TaskLock&) = delete;
+  ~TaskLock();
+
   static bool is_held(const Ledger& ledger, const TaskId& task) {
     return FileLock::is_held(file(ledger, task));
   }

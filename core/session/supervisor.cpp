@@ -97,15 +97,7 @@ WaitingSupervisor::WaitingSupervisor(const Site& site, const RunDirectory& direc
                                      const Lifelines& lifelines) {
   const Fd nothing = open_file("/dev/null", O_RDWR);
   const Fd log_file = open_for_appending(directory.supervisor_log());
-  Environment env = without(current_environment(), {session_variable});
-  env["DRUDGE_HOME"] = site.home;
-  if (env.contains("DRUDGE_PLUGIN_PATH")) {
-    Strings folders = split(env["DRUDGE_PLUGIN_PATH"], ':');
-    std::erase(folders, "");
-    for (std::string& folder : folders) folder = fs::absolute(folder);
-    env["DRUDGE_PLUGIN_PATH"] = join(folders, ":");
-  }
-  pid_ = spawn({{own_program(), "internal", "supervise", site.ledger.file(), directory.path()}, "/", env},
+  pid_ = spawn_internal(site, "supervise", directory.path(),
                {nothing.get(), nothing.get(), log_file.get(), lifelines.lock.fd().get(), lifelines.stop.get(),
                 go_.read.get()});
 }

@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 #include <cerrno>
 #include <charconv>
 #include <csignal>
+#include <cstring>
 #include <map>
 
 #include "util/error.hpp"
@@ -115,6 +117,16 @@ std::vector<int> take_signals(const Fd& watched) {
   return signals;
 }
 
+Alarm::Alarm() : fd_{timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC | TFD_NONBLOCK)} {
+  if (!fd_) throw_system_error("make a timer");
+}
+
+void Alarm::set(std::optional<Instant> moment) const {
+  const std::int64_t milliseconds = moment.value_or(Instant{}).time_since_epoch().count();
+  const itimerspec when{.it_value = {milliseconds / 1000, milliseconds % 1000 * 1'000'000}};
+  if (timerfd_settime(fd_.get(), TFD_TIMER_ABSTIME, &when, nullptr) != 0) throw_system_error("set a timer");
+}
+
 void release_free_memory() { malloc_trim(0); }
 
 void become_subreaper() {
@@ -185,6 +197,27 @@ void FileWatch::wait(Deadline deadline) const {
   if (poll(&watched, 1, deadline.milliseconds_left()) <= 0) return;
   while (fd_.read_some()) {
   }
+}
+
+bool FileWatch::watch_saves(const fs::path& directory) const {
+  if (!fs::is_directory(directory)) return false;
+  if (inotify_add_watch(fd_.get(), directory.c_str(), IN_CLOSE_WRITE | IN_MOVE | IN_DELETE) >= 0) return true;
+  throw OutsideFailure{fmt::format("cannot watch {} for changes", directory.string()),
+                       Hint{"raise fs.inotify.max_user_instances and max_user_watches with sysctl"}};
+}
+
+Strings FileWatch::take_names() const {
+  Strings names;
+  while (const auto bytes = fd_.read_some()) {
+    for (std::string_view rest = *bytes; !rest.empty();) {
+      inotify_event header{};
+      std::memcpy(&header, rest.data(), sizeof header);
+      const std::string_view padded = rest.substr(sizeof header, header.len);
+      names.emplace_back(padded.substr(0, padded.find('\0')));
+      rest.remove_prefix(sizeof header + header.len);
+    }
+  }
+  return names;
 }
 
 }  // namespace drudge

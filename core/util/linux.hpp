@@ -8,6 +8,7 @@
 
 #include "util/files.hpp"
 #include "util/time.hpp"
+#include "util/text.hpp"
 
 namespace drudge {
 
@@ -19,6 +20,17 @@ Fd watch_process(pid_t pid);
 Fd watch_signals(const std::vector<int>& signals);
 // Takes every pending signal from a descriptor of watch_signals.
 std::vector<int> take_signals(const Fd& watched);
+// Becomes readable at a moment of the wall clock, also if the machine slept through it.
+class Alarm {
+ public:
+  Alarm();
+  // Replaces the earlier moment.
+  void set(std::optional<Instant> moment) const;
+  const Fd& fd() const { return fd_; }
+
+ private:
+  Fd fd_;
+};
 // Gives freed memory back to the system.
 void release_free_memory();
 
@@ -56,6 +68,14 @@ class FileWatch {
   // The release of a FileLock on this file.
   void watch_release(const fs::path& lock) const;
   void wait(Deadline deadline) const;
+
+  // For a caller with a loop of its own. In the directory: the closing of a file that was open for writing, as
+  // at the release of a FileLock, and a file that is moved or removed. Returns false if there is no such
+  // directory, and throws when the system has no watch left.
+  bool watch_saves(const fs::path& directory) const;
+  const Fd& fd() const { return fd_; }
+  // The names of the files that have changed. An empty one says that some were lost.
+  Strings take_names() const;
 
  private:
   Fd fd_;

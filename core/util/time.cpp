@@ -21,10 +21,19 @@ constexpr std::array<Unit, 5> units{{{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1
 // Longer limits would overflow the monotonic clock.
 constexpr Duration longest_limit = 100 * 365 * 24h;
 
-std::string format_time(Instant instant, const char* format, std::tm* (*split_up)(const time_t*, std::tm*)) {
+std::tm parts_of(Instant instant, std::tm* (*split_up)(const time_t*, std::tm*)) {
   const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(instant).time_since_epoch().count();
   std::tm parts{};
   split_up(&seconds, &parts);
+  return parts;
+}
+
+Instant from_local(std::tm parts) {
+  parts.tm_isdst = -1;
+  return Instant{std::chrono::seconds{std::mktime(&parts)}};
+}
+
+std::string format_time(const std::tm& parts, const char* format) {
   std::array<char, 64> buffer{};
   return {buffer.data(), std::strftime(buffer.data(), buffer.size(), format, &parts)};
 }
@@ -40,11 +49,35 @@ Duration from_seconds(double seconds) {
 }
 
 std::string iso(Instant instant) {
-  return fmt::format("{}.{:03}Z", format_time(instant, "%FT%T", gmtime_r),
+  return fmt::format("{}.{:03}Z", format_time(parts_of(instant, gmtime_r), "%FT%T"),
                      instant.time_since_epoch().count() % 1000);
 }
 
-std::string local_time(Instant instant) { return format_time(instant, "%F %R", localtime_r); }
+std::string local_time(Instant instant) { return format_time(parts_of(instant, localtime_r), "%F %R"); }
+
+Instant start_of(Period period, Instant instant, int later) {
+  const std::tm parts = parts_of(instant, localtime_r);
+  const bool is_day = period == Period::day;
+  return from_local({.tm_mday = is_day ? parts.tm_mday + later : 1, .tm_mon = parts.tm_mon + (is_day ? 0 : later), .tm_year = parts.tm_year});
+}
+
+std::optional<Instant> parse_moment(std::string_view text, Instant from) {
+  if (const auto duration = parse_duration(text)) return from + *duration;
+  const std::string clean = upper(trim(text));
+  for (const std::string_view format : {"%R", "%T", "%I%p", "%I %p", "%I:%M%p", "%I:%M %p", "%F %R", "%F %T", "%FT%R", "%FT%T", "%FT%T%z"}) {
+    std::tm parts = parts_of(from, localtime_r);
+    parts.tm_min = parts.tm_sec = 0;
+    const char* rest = strptime(clean.c_str(), std::string{format}.c_str(), &parts);
+    if (rest == nullptr || *rest != '\0') continue;
+    if (format.ends_with("%z")) {
+      const std::chrono::seconds offset{parts.tm_gmtoff};
+      return Instant{std::chrono::seconds{timegm(&parts)}} - offset;
+    }
+    if (!format.starts_with("%F") && from_local(parts) <= from) ++parts.tm_mday;
+    return from_local(parts);
+  }
+  return std::nullopt;
+}
 
 std::optional<Duration> parse_duration(std::string_view text) {
   const std::string clean = lower(replace_all(text, " ", ""));

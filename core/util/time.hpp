@@ -20,6 +20,12 @@ std::string iso(Instant instant);
 // "2026-10-22 10:03", in the machine's time zone.
 std::string local_time(Instant instant);
 
+enum class Period { day, month };
+// The start of the machine's local day or month that holds the instant, or of one so many later.
+Instant start_of(Period period, Instant instant, int later = 0);
+// "07:30", which is the next one after `from`; "2026-10-22 07:30"; or a duration after `from`.
+std::optional<Instant> parse_moment(std::string_view text, Instant from);
+
 // "90s", "1h30m", "500ms", "0"
 std::optional<Duration> parse_duration(std::string_view text);
 std::string format_duration(Duration duration);

@@ -1,12 +1,18 @@
 #include "workspace/git.hpp"
 
+#include <poll.h>
+
 #include <cstdlib>
 
 #include "util/error.hpp"
 #include "util/secrets.hpp"
+#include "util/crypto.hpp"
+#include "util/linux.hpp"
 
 namespace drudge {
 namespace {
+
+constexpr const char* caller_variable = "DRUDGE_GIT_CALLER";
 
 // Started from a hook, drudge inherits variables that would point git at the wrong repository.
 Environment neutral_environment() {
@@ -16,7 +22,7 @@ Environment neutral_environment() {
                "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_NAMESPACE",
                "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
                "GIT_EXTERNAL_DIFF", "GIT_LITERAL_PATHSPECS", "GPG_TTY"}),
-      {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_OPTIONAL_LOCKS", "0"}});
+      {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_OPTIONAL_LOCKS", "0"}, {caller_variable, git_caller()}});
 }
 
 }  // namespace
@@ -89,6 +95,25 @@ Commit Git::resolve(const std::string& revision) const {
 
 bool Git::is_ancestor(const Commit& older, const Commit& newer) const {
   return older == newer || test({"merge-base", "--is-ancestor", older.text, newer.text});
+}
+
+const std::string& git_caller() {
+  static const std::string name = random_hex(16);
+  return name;
+}
+
+void wait_for_git_of(const std::string& caller) {
+  // What git starts to stay, such as a signing agent, carries the name too, so the wait has an end.
+  const Deadline deadline{20s};
+  for (const pid_t pid : processes_with_variable(caller_variable, caller)) {
+    try {
+      const Fd ended = watch_process(pid);
+      pollfd watched{ended.get(), POLLIN, 0};
+      poll(&watched, 1, deadline.milliseconds_left());
+    } catch (const OutsideFailure&) {
+      continue;
+    }
+  }
 }
 
 std::optional<fs::path> find_repository(const fs::path& directory) {

@@ -46,6 +46,11 @@ class Git {
   Duration limit_ = 10min;
 };
 
+// A name for this process, which its git commands carry in their environment.
+const std::string& git_caller();
+// Waits a while for the git commands of a process that has died.
+void wait_for_git_of(const std::string& caller);
+
 // The top of the work tree that holds `directory`.
 std::optional<fs::path> find_repository(const fs::path& directory);
 // "2.39.5"; throws OutsideFailure when git is missing.

@@ -1,0 +1,13 @@
+// The outbox. A notification is written with the change that caused it, and sent later.
+#pragma once
+
+#include "ledger/ledger.hpp"
+#include "model/notification.hpp"
+
+namespace drudge {
+
+// Masks the secrets in its text.
+void raise(Transaction& transaction, Notification notification);
+bool was_raised(const Ledger& ledger, std::string_view key);
+
+}  // namespace drudge
