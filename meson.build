@@ -25,7 +25,7 @@ subdir('core')
 subdir('plugins')
 
 # It stands beside the folder of plugins. What it links statically stays hidden from them.
-drudge = executable('drudge', main_sources, dependencies: cli, link_args: '-Wl,--exclude-libs,ALL')
+drudge = executable('drudge', main_sources, dependencies: [cli, http], link_args: '-Wl,--exclude-libs,ALL')
 
 alias_target('program', drudge, plugins)
 

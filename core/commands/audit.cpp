@@ -211,19 +211,21 @@ void render_failures(Page& page, const FailurePage& result) {
 }
 
 void add_audit(Commands& commands) {
-  commands.push_back(
+  commands.push_back(despite_bad_settings(
       define({"events", "List the log of all that has happened, oldest first", Effects::reads,
               with_paging({{"task", "Only this task's"},
                            {"follow", "Keep printing new ones, one a line", Form::option, {"-f"}}})},
-             list_events, render_events));
-  commands.push_back(define({"replay",
-                             "Rebuild a task from the log, and compare that with the ledger",
-                             Effects::reads,
-                             {{"id", "The task", Form::optional_argument}, {"all", "Every task"}}},
-                            replay_tasks));
-  commands.push_back(define({"failures", "List why tasks were blocked, grouped by fingerprint",
-                             Effects::reads, with_paging({{"task", "This task's own, one by one"}})},
-                            list_failures));
+             list_events, render_events)));
+  commands.push_back(
+      despite_bad_settings(define({"replay",
+                                   "Rebuild a task from the log, and compare that with the ledger",
+                                   Effects::reads,
+                                   {{"id", "The task", Form::optional_argument}, {"all", "Every task"}}},
+                                  replay_tasks)));
+  commands.push_back(
+      despite_bad_settings(define({"failures", "List why tasks were blocked, grouped by fingerprint",
+                                   Effects::reads, with_paging({{"task", "This task's own, one by one"}})},
+                                  list_failures)));
 }
 
 }  // namespace drudge

@@ -20,6 +20,15 @@ std::string kind_name(ErrorKind kind) {
   return "adapter";
 }
 
+Commands& table() {
+  static Commands commands = [] {
+    Commands all;
+    for (const auto add : groups) add(all);
+    return all;
+  }();
+  return commands;
+}
+
 }  // namespace
 
 json::Value typed_value(ParameterType type, const std::string& text) try {
@@ -39,8 +48,8 @@ Reply Command::run(Context& context, const json::Object& given) const {
   try {
     context.machine_settings();
     if (!survives_bad_settings) context.settings();
-  } catch (const Error&) {
-    if (!survives_bad_settings) throw;
+  } catch (const Error& error) {
+    if (!survives_bad_settings && (needs_sound_settings || !context.use_last_good_settings(error))) throw;
   }
   Reply reply = handle(context, given);
   reply.data["ok"] = true;
@@ -48,14 +57,9 @@ Reply Command::run(Context& context, const json::Object& given) const {
   return reply;
 }
 
-const Commands& all_commands() {
-  static const Commands commands = [] {
-    Commands all;
-    for (const auto add : groups) add(all);
-    return all;
-  }();
-  return commands;
-}
+const Commands& all_commands() { return table(); }
+
+void add_commands(void (*group)(Commands&)) { group(table()); }
 
 const Command* find_command(std::string_view name) {
   const auto found = std::ranges::find_if(all_commands(), [&](const Command& command) {

@@ -50,6 +50,8 @@ struct Spec {
   bool survives_bad_settings = false;
   // Its progress is its text.
   bool narrates = false;
+  // It is about the settings files, so the last good settings never stand in for them.
+  bool needs_sound_settings = false;
 };
 
 // A result that is content, such as a diff: a front prints it as it is, in any format.
@@ -76,6 +78,8 @@ using Commands = std::vector<Command>;
 
 // Every operation, in the order in which help lists them.
 const Commands& all_commands();
+// For the fronts' own commands, before any is run.
+void add_commands(void (*group)(Commands&));
 // By its name or an alias; null when there is none.
 const Command* find_command(std::string_view name);
 

@@ -1,11 +1,11 @@
 #include "commands/context.hpp"
 
-#include <cstdlib>
-
 #include "config/load.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
+#include "session/daemon_record.hpp"
+#include "session/last_good.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
@@ -33,9 +33,7 @@ Site& Context::current_site() {
 const Settings& Context::machine_settings() {
   if (machine_settings_) return *machine_settings_;
   Settings settings = load_machine_settings(home_);
-  if (!settings.env_file.empty() && fs::exists(settings.env_file)) {
-    for (const auto& [name, value] : read_env_file(settings.env_file)) setenv(name.c_str(), value.c_str(), 0);
-  }
+  load_env_file(settings);
   return machine_settings_.emplace(std::move(settings));
 }
 
@@ -48,6 +46,18 @@ const Settings& Context::settings() {
   if (settings_) return *settings_;
   const auto root = project_root();
   return settings_.emplace(root ? load_project_settings(machine_settings(), *root) : machine_settings());
+}
+
+bool Context::use_last_good_settings(const Error& error) {
+  if (!fs::exists(ledger_file()) || !find_daemon(ledger())) return false;
+  const auto root = project_root();
+  const auto record = root ? project_at(ledger(), *root) : std::nullopt;
+  if (record) settings_ = last_good_settings(ledger(), *record);
+  if (!settings_) return false;
+  if (!machine_settings_) machine_settings_ = settings_;
+  caller_.progress(
+      {{"warning:", Tone::attention}, fmt::format("{}; the last good settings apply", error.what())});
+  return true;
 }
 
 const Project* Context::find_project() {

@@ -40,6 +40,9 @@ class Context {
   std::optional<fs::path> project_root();
   // The project's settings, or else the machine's. Needs no ledger, unless the caller named a project.
   const Settings& settings();
+  // While a scheduler runs, the settings that it works from stand in for broken ones, with a warning. False
+  // when there are none.
+  bool use_last_good_settings(const Error& error);
   // Registers a project that the ledger does not know yet. Null outside any project.
   const Project* find_project();
   // Throws Invalid outside any project, saying what is missing.

@@ -1,9 +1,8 @@
-// stop, pause, unpause, reconcile, and task abort, take and handback
+// stop, reconcile, and task abort, take and handback
 #include "commands/define.hpp"
 #include "commands/follow.hpp"
 #include "commands/groups.hpp"
 #include "commands/task_view.hpp"
-#include "ledger/events.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/control.hpp"
@@ -50,24 +49,6 @@ Reply stop(Context& context, const Stop& given) {
   stop_task(context.site(), id, context.caller().name);
   return reply_with(StoppedTask{view_task(context, id), {id}},
                     [](Page& page, const StoppedTask& result) { render_state(page, result); });
-}
-
-struct Pause {
-  bool paused = false;
-};
-BOOST_DESCRIBE_STRUCT(Pause, (), (paused))
-
-template <bool Paused>
-Pause set_pause(Context& context, const NoParameters&) {
-  Transaction transaction{context.ledger()};
-  set_paused(transaction, Paused, context.caller().name);
-  transaction.commit();
-  return {Paused};
-}
-
-void render_pause(Page& page, const Pause& result) {
-  page.line(result.paused ? "Paused. Running tasks go on, and queued ones start only by: drudge task run"
-                          : "Not paused.");
 }
 
 struct Abort : OneTask {
@@ -183,9 +164,6 @@ void add_controlling(Commands& commands) {
                              Effects::writes,
                              {task_argument(), {"wait", "Follow it until it needs a person"}}},
                             hand_back));
-  commands.push_back(
-      define({"pause", "Hold queued tasks back", Effects::writes}, set_pause<true>, render_pause));
-  commands.push_back(define({"unpause", "End a pause", Effects::writes}, set_pause<false>, render_pause));
   commands.push_back(
       define({"reconcile", "Expire leases, finish what a crash left undone, and retry waiting merges",
               Effects::writes},

@@ -26,4 +26,9 @@ std::vector<Parameter> with_paging(std::vector<Parameter> parameters) {
   return parameters;
 }
 
+Command despite_bad_settings(Command command) {
+  command.survives_bad_settings = true;
+  return command;
+}
+
 }  // namespace drudge

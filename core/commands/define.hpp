@@ -60,6 +60,9 @@ Command define(Spec spec, Result (*handler)(Context&, const Parameters&),
           }};
 }
 
+// For a command that needs only the ledger.
+Command despite_bad_settings(Command command);
+
 // Lists come in pages.
 struct Paging {
   int limit = 50;

@@ -8,6 +8,7 @@
 #include "ledger/listing.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
+#include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 
 namespace drudge {
@@ -44,7 +45,8 @@ std::set<std::string> files_written_before(const fs::path& index) {
 
 TicketFile ticket_file_of(const Ledger& ledger, const Task& task) {
   return {task, task.project_id ? get_project(ledger, *task.project_id).name : "",
-          dependants_of(ledger, task.id), changes_of(ledger, task.id)};
+          dependants_of(ledger, task.id), changes_of(ledger, task.id),
+          total_spend(sessions_of(ledger, task.id))};
 }
 
 struct Exported {

@@ -9,12 +9,15 @@ namespace drudge {
 
 void add_init(Commands& commands);
 void add_running(Commands& commands);
+void add_work(Commands& commands);
+void add_logs(Commands& commands);
 void add_status(Commands& commands);
 void add_tickets(Commands& commands);
 void add_listing(Commands& commands);
 void add_inspecting(Commands& commands);
 void add_deciding(Commands& commands);
 void add_controlling(Commands& commands);
+void add_holding(Commands& commands);
 void add_leases(Commands& commands);
 void add_audit(Commands& commands);
 void add_packets(Commands& commands);
@@ -34,12 +37,15 @@ void add_demo(Commands& commands);
 inline constexpr std::array groups{
     add_init,
     add_running,
+    add_work,
     add_status,
+    add_logs,
     add_tickets,
     add_listing,
     add_inspecting,
     add_deciding,
     add_controlling,
+    add_holding,
     add_leases,
     add_audit,
     add_packets,

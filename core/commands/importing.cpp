@@ -2,9 +2,12 @@
 #include "commands/exporting.hpp"
 #include "commands/groups.hpp"
 #include "ledger/changes.hpp"
+#include "ledger/events.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
+#include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
+#include "util/crypto.hpp"
 
 namespace drudge {
 namespace {
@@ -161,6 +164,17 @@ class Importer {
     (json::from(same) == json::from(known) ? result_.unchanged : result_.differing).push_back(known.id);
   }
 
+  // One Session stands for all the earlier ones, so that the Task's budgets still count them.
+  void carry_spending(const Arrival& arrival) {
+    Session session{arrival.spent,        {random_hex(32)}, arrival.task.id, 1,
+                    SessionKind::outside, Outcome::finished};
+    session.owner = "import";
+    session.last_message = "What it had used before it was exported";
+    session.ended_at = session.started_at = transaction_.time();
+    save_session(transaction_, session);
+    log_event(transaction_, "session.imported", session.task_id, {{"session", logged_fields(session)}});
+  }
+
   void add(Arrival& arrival) {
     const Strings notes = fit_to_this_ledger(arrival);
     Task& task = arrival.task;
@@ -172,6 +186,7 @@ class Importer {
     for (const TaskId& needed : task.depends_on) check_no_cycle(task.id, needed);
     restore_task(transaction_, task);
     if (!arrival.changes.empty()) save_changes(transaction_, task.id, arrival.changes);
+    if (arrival.spent.tokens > 0 || arrival.spent.cost_usd != Money{}) carry_spending(arrival);
     if (const auto clash = task.holds_scope ? find_scope_clash(ledger_, task.id) : std::nullopt) {
       throw Conflict{
           fmt::format("it holds a scope that {} holds too: {}", clash->holder, join(clash->keys, ", ")),

@@ -204,30 +204,31 @@ void add_leases(Commands& commands) {
               Effects::writes,
               {task_argument(), {"owner", "Who will work on it", Form::required_option}, lease}},
              start, render_leased));
-  commands.push_back(define({"session checkpoint",
-                             "Report progress, and renew the lease",
-                             Effects::writes,
-                             {session,
-                              {"summary", "What was done", Form::required_option},
-                              evidence,
-                              {"next", "The next step", Form::required_option},
-                              {"tokens", "The session's running total of tokens", Form::required_option},
-                              lease}},
-                            checkpoint, render_reported));
-  commands.push_back(
+  commands.push_back(despite_bad_settings(
+      define({"session checkpoint",
+              "Report progress, and renew the lease",
+              Effects::writes,
+              {session,
+               {"summary", "What was done", Form::required_option},
+               evidence,
+               {"next", "The next step", Form::required_option},
+               {"tokens", "The session's running total of tokens", Form::required_option},
+               lease}},
+             checkpoint, render_reported)));
+  commands.push_back(despite_bad_settings(
       define({"session fail",
               "Give up, which blocks the task",
               Effects::writes,
               {session,
                {"category", "tool, dependency, budget, no_progress or lease_expired", Form::required_option},
                {"summary", "What went wrong", Form::required_option}}},
-             fail, [](Page& page, const Failed& result) { render_state(page, result); }));
-  commands.push_back(
+             fail, [](Page& page, const Failed& result) { render_state(page, result); })));
+  commands.push_back(despite_bad_settings(
       define({"session finish", "Put the work up for review", Effects::writes, {session, evidence}}, finish,
-             render_state));
-  commands.push_back(
+             render_state)));
+  commands.push_back(despite_bad_settings(
       define({"session checkpoints", "List a session's checkpoints", Effects::reads, with_paging({session})},
-             list, render_checkpoints));
+             list, render_checkpoints)));
 }
 
 }  // namespace drudge

@@ -3,7 +3,11 @@
 
 #include "commands/groups.hpp"
 #include "commands/task_view.hpp"
+#include "commands/waiting.hpp"
+#include "ledger/clashes.hpp"
 #include "ledger/events.hpp"
+#include "ledger/latches.hpp"
+#include "ledger/tasks.hpp"
 #include "session/gates.hpp"
 
 namespace drudge {
@@ -32,6 +36,7 @@ void render_list(Page& page, const TaskPage& result) {
   if (result.tasks.empty()) return page.line("There are no such tasks. Add one with: drudge task add TITLE");
   render_task_lines(page, result.tasks);
   result.render_footer(page);
+  render_warnings(page, result.warnings);
 }
 
 struct Next {
@@ -45,7 +50,7 @@ BOOST_DESCRIBE_STRUCT(Next, (), (task_id, id, task, paused))
 Next next(Context& context, const NoParameters&) {
   const Ledger& ledger = context.current_site().ledger;
   const auto task = first_in_queue(ledger, context.project_id(), [&](const Task& ready) {
-    return !find_obstacle(ledger, ready, context.settings().limits);
+    return !find_obstacle(ledger, ready, context.settings(), Starter::person);
   });
   if (!task) return {.paused = is_paused(ledger)};
   return {task->id, task->id, view_task(context, task->id), is_paused(ledger)};
@@ -61,6 +66,26 @@ TaskView show(Context& context, const OneTask& given) {
   return view_task(context, context.task_id(given.id));
 }
 
+// The query knows neither the settings nor the latches. Asking the gates costs more, so that is done only
+// where those could change the answer.
+void complete_phases(Context& context, std::vector<TaskLine>& lines) {
+  const Ledger& ledger = context.ledger();
+  const bool is_held = is_paused(ledger) || !list_latches(ledger).empty();
+  std::map<std::string, Settings> by_project;
+  for (TaskLine& line : lines) {
+    if (line.status != Status::ready) continue;
+    const auto [entry, is_new] = by_project.try_emplace(line.project.value_or(""));
+    if (is_new) entry->second = settings_of(context, get_task(ledger, line.id));
+    const Settings& settings = entry->second;
+    const bool has_limits =
+        is_held || settings.task_cost_limit() != Money{} || !settings.cost_ceilings().empty();
+    if (line.phase == Phase::queued ? has_limits
+                                    : line.phase == Phase::waiting_dependency && settings.merge.stack) {
+      line.phase = why_waiting(ledger, get_task(ledger, line.id), settings).phase;
+    }
+  }
+}
+
 }  // namespace
 
 TaskPage page_of_tasks(Context& context, TaskFilter filter, const Paging& paging) {
@@ -69,14 +94,26 @@ TaskPage page_of_tasks(Context& context, TaskFilter filter, const Paging& paging
   TaskPage result;
   result.tasks = list_tasks(context.ledger(), filter);
   result.cut(result.tasks, paging, [](const TaskLine& line) { return line.id.text; });
-  const bool paused = is_paused(context.ledger());
-  const Money limit = filter.project ? context.settings().limits.task_cost_usd : Money{};
-  for (TaskLine& line : result.tasks) {
-    if (line.phase == Phase::queued && limit != Money{} && line.cost_usd >= limit)
-      line.phase = Phase::waiting_budget;
-    if (line.phase == Phase::queued && paused) line.phase = Phase::paused;
+  complete_phases(context, result.tasks);
+  for (const Clash& clash : list_clashes(context.ledger())) {
+    const auto is_shown = [&](const TaskId& id) {
+      return std::ranges::count(result.tasks, id, &TaskLine::id) > 0;
+    };
+    if (!is_shown(clash.task_id) && !is_shown(clash.other_id)) continue;
+    result.conflicts.push_back({{clash.other_id, clash.task_id}, clash.repository, clash.files});
+    result.warnings.push_back(fmt::format("{} and {} will conflict in {}", clash.other_id, clash.task_id,
+                                          list_some(clash.files, 3)));
   }
   return result;
+}
+
+void render_warnings(Page& page, const Strings& warnings) {
+  constexpr std::size_t most_shown = 10;
+  for (std::size_t i = 0; i < std::min(warnings.size(), most_shown); ++i)
+    page.line({{"warning:", Tone::attention}, warnings[i]});
+  if (warnings.size() > most_shown)
+    page.line(
+        Cell{fmt::format("and {} more, which --json lists", warnings.size() - most_shown), Tone::faint});
 }
 
 void render_task_lines(Page& page, const std::vector<TaskLine>& tasks) {

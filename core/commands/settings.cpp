@@ -129,10 +129,14 @@ void render_plugins(Page& page, const Plugins& result) {
 
 void add_settings(Commands& commands) {
   commands.push_back(
-      define({"config show", "Show every setting, and the file and line that set it"}, show,
-             [](Page& page, const Shown& shown) { render_value(page, shown, "", shown.settings); }));
-  commands.push_back(
-      define({"config check", "Check the settings files and the plugins' options"}, check, render_checked));
+      define({.name = "config show",
+              .help = "Show every setting, and the file and line that set it",
+              .needs_sound_settings = true},
+             show, [](Page& page, const Shown& shown) { render_value(page, shown, "", shown.settings); }));
+  commands.push_back(define({.name = "config check",
+                             .help = "Check the settings files and the plugins' options",
+                             .needs_sound_settings = true},
+                            check, render_checked));
   commands.push_back(define(
       {.name = "plugin list", .help = "List the plugins that are found", .survives_bad_settings = true},
       list_plugins, render_plugins));

@@ -4,11 +4,13 @@
 #include "commands/listing.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/events.hpp"
+#include "ledger/latches.hpp"
 #include "ledger/migrations.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
+#include "session/daemon_record.hpp"
 
 namespace drudge {
 namespace {
@@ -55,16 +57,18 @@ struct Overview : TaskPage {
   bool more_sessions = false;
   std::vector<FailureGroupView> failures;
   Metrics metrics;
+  bool draining = false;
+  std::optional<DaemonRecord> daemon;
 };
 BOOST_DESCRIBE_STRUCT(Overview, (TaskPage),
                       (database, schema_version, paused, needs_you, in_progress, tasks_by_status, sessions,
-                       more_sessions, failures, metrics))
+                       more_sessions, failures, metrics, draining, daemon))
 
 std::vector<Need> find_needs(const Ledger& ledger, std::optional<ProjectId> project) {
   std::vector<Need> needs;
   for (const Status status : {Status::blocked, Status::review, Status::accepted}) {
     for (const Task& task : oldest_tasks(ledger, project, status, most_of_each)) {
-      if (!task.is_under_way())
+      if (!task.is_under_way() && task.phase != Phase::waiting_blocker)
         needs.push_back(
             {task.id, task.title, task.status, task.phase, clip(task.reason, KiB), next_command(task)});
     }
@@ -96,6 +100,15 @@ Overview status(Context& context, const Paging& given) {
   result.more_sessions = given.limit > 0 && std::ssize(sessions) > given.limit;
   std::transform(sessions.rbegin() + (result.more_sessions ? 1 : 0), sessions.rend(),
                  std::back_inserter(result.sessions), view_session);
+  result.draining = current_hold(ledger) == Hold::drain;
+  result.daemon = find_daemon(ledger);
+  for (const Gauge& gauge : list_gauges(ledger)) {
+    if (gauge.is_current(now()) && gauge.level() != GaugeLevel::ok)
+      result.warnings.insert(result.warnings.begin(), gauge.in_words());
+  }
+  for (const Latch& latch : list_latches(ledger)) {
+    if (latch.holds(now())) result.warnings.insert(result.warnings.begin(), latch.in_words());
+  }
   result.failures = page_of_failures(ledger, {most_of_each}).failures;
   const Totals totals = usage_totals(ledger, project);
   result.metrics = {result.tasks_by_status.contains("DONE") ? result.tasks_by_status["DONE"] : 0,
@@ -122,6 +135,7 @@ void render_needs(Page& page, const Overview& result) {
 
 void render_overview(Page& page, const Overview& result) {
   render_needs(page, result);
+  render_warnings(page, result.warnings);
   if (!result.in_progress.empty()) {
     page.section("In progress");
     render_task_lines(page, result.in_progress);
@@ -141,7 +155,11 @@ void render_overview(Page& page, const Overview& result) {
        {"declared", metrics.reported_tokens > 0
                         ? count_of(metrics.reported_tokens, "token") + ", by outside workers"
                         : ""},
-       {"paused", {result.paused ? "until: drudge unpause" : "", Tone::attention}},
+       {"scheduler",
+        !result.daemon ? "not running; start it with drudge work or drudge daemon start"
+                       : result.daemon->url.value_or(fmt::format("drudge work, pid {}", result.daemon->pid))},
+       {result.draining ? "draining" : "paused",
+        {result.paused ? "until: drudge unpause" : "", Tone::attention}},
        {"ledger", result.database.string()}});
 }
 

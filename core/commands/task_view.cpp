@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "commands/waiting.hpp"
 #include "ledger/changes.hpp"
-#include "ledger/events.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
-#include "session/gates.hpp"
 #include "session/run_directory.hpp"
 
 namespace drudge {
@@ -20,26 +19,21 @@ std::optional<Text> unless_empty(Text text) {
   return text.empty() ? std::nullopt : std::optional{std::move(text)};
 }
 
-// A Task can be shown while its project's settings are broken or gone.
-Limits limits_of(const Site& site, const Task& task) try {
-  return task.project_id ? project_of(site, task).settings.limits : Limits{};
-} catch (const Error&) {
-  return {};
-}
-
-void explain_waiting(const Site& site, const Task& task, TaskView& view) {
-  if (task.phase == Phase::merging) {
-    if (const auto ahead = task_ahead_in_line(site.ledger, task))
-      view.reason = fmt::format("{} is ahead in the merge line", *ahead);
+void explain_waiting(Context& context, const Task& task, TaskView& view) {
+  if (const auto ahead = task.line_place ? task_ahead_in_line(context.ledger(), task) : std::nullopt) {
+    view.reason = fmt::format("{} is ahead in the merge line", *ahead);
   }
   if (task.status != Status::ready) return;
-  if (const auto obstacle = find_obstacle(site.ledger, task, limits_of(site, task))) {
-    view.phase = obstacle->phase;
-    view.reason = obstacle->reason + "; " + obstacle->hint.text;
-    view.next.reset();
-  } else if (is_paused(site.ledger)) {
-    view.phase = Phase::paused;
-  }
+  const Obstacle obstacle = why_waiting(context.ledger(), task, settings_of(context, task));
+  view.phase = obstacle.phase;
+  // The reason that it came back to the queue stays, unless the obstacle says it better.
+  const bool keeps_reason =
+      !task.reason.empty() && (obstacle.phase == Phase::queued || obstacle.phase == Phase::paused);
+  view.reason = (keeps_reason ? task.reason + "; " : "") + obstacle.reason +
+                (obstacle.hint.text.empty() ? "" : "; " + obstacle.hint.text);
+  const bool person_may_run = obstacle.phase == Phase::queued || obstacle.phase == Phase::paused ||
+                              obstacle.phase == Phase::waiting_limit;
+  if (!person_may_run) view.next.reset();
 }
 
 std::string lease_status(Outcome outcome) {
@@ -74,6 +68,7 @@ SessionView view_session(const Session& session) {
           session.number,
           session.kind,
           unless_empty(session.harness),
+          unless_empty(session.model),
           quiet ? Outcome::needs_babysitting : session.outcome,
           unless_empty(session.agent_session_id),
           unless_empty(session.run_dir),
@@ -120,7 +115,7 @@ TaskView view_task(Context& context, const TaskId& id) {
   view.decisions = decisions_of(ledger, task.id);
   view.created_at_iso = iso(view.created_at = task.created_at);
   view.updated_at_iso = iso(view.updated_at = task.updated_at);
-  explain_waiting(context.site(), task, view);
+  explain_waiting(context, task, view);
   if (!view.sessions.empty() && !view.sessions.back().warning.empty()) {
     view.reason += (view.reason.empty() ? "" : "; ") + view.sessions.back().warning;
   }

@@ -12,6 +12,7 @@ struct SessionView : Spend {
   int number = 0;
   SessionKind kind{};
   std::optional<std::string> harness;
+  std::optional<std::string> model;
   Outcome outcome{};
   std::optional<std::string> agent_session_id;
   std::optional<fs::path> run_dir;
@@ -37,7 +38,7 @@ struct SessionView : Spend {
   std::string warning;
 };
 BOOST_DESCRIBE_STRUCT(SessionView, (Spend),
-                      (id, task_id, number, kind, harness, outcome, agent_session_id, run_dir, slot,
+                      (id, task_id, number, kind, harness, model, outcome, agent_session_id, run_dir, slot,
                        supervisor_pid, exit_code, turns, seconds, last_message, error, refusal, subject,
                        checked, created, ended, owner, status, lease_until, progress, stagnant, stop_reason,
                        warning))

@@ -3,14 +3,17 @@
 #include "commands/groups.hpp"
 #include "commands/task_view.hpp"
 #include "commands/ticket_fields.hpp"
+#include "commands/waiting.hpp"
 #include "ledger/changes.hpp"
 #include "ledger/listing.hpp"
 #include "ledger/projects.hpp"
+#include "ledger/relations.hpp"
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
 #include "model/todo_list.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/control.hpp"
+#include "session/daemon_record.hpp"
 #include "util/crypto.hpp"
 
 namespace drudge {
@@ -33,8 +36,12 @@ struct AddedTasks {
   std::vector<TaskId> task_ids;
   std::vector<TaskId> added;
   std::optional<std::string> project;
+  std::vector<TaskId> waiting_for_decision;
+  bool scheduler_running = false;
 };
-BOOST_DESCRIBE_STRUCT(AddedTasks, (), (task_id, status, created, idempotent, task_ids, added, project))
+BOOST_DESCRIBE_STRUCT(AddedTasks, (),
+                      (task_id, status, created, idempotent, task_ids, added, project, waiting_for_decision,
+                       scheduler_running))
 
 // An item is known by its title, so that the list can be reordered, ticked off and moved.
 std::vector<TicketFields> tickets_from_list(const Add& given, std::optional<ProjectId> project) {
@@ -48,6 +55,7 @@ std::vector<TicketFields> tickets_from_list(const Add& given, std::optional<Proj
     fields.title = item.title;
     fields.description = item.details;
     fields.seed_key = fmt::format("list:{}:{}", project.value_or(0), sha256(item.title).substr(0, 24));
+    if (item.namesakes > 0) *fields.seed_key += fmt::format(":{}", item.namesakes + 1);
   }
   return tickets;
 }
@@ -69,13 +77,17 @@ AddedTasks add(Context& context, const Add& given) {
     result.task_ids.push_back(added.task_id);
     if (added.created) result.added.push_back(added.task_id);
   }
+  // Read now, since a scheduler may start the Task at once.
+  const std::vector<TaskId>& shown = result.added.empty() ? result.task_ids : result.added;
+  if (!shown.empty()) {
+    result.task_id = shown.front();
+    result.status = get_task(context.ledger(), shown.front()).status;
+  }
   transaction.commit();
+  result.waiting_for_decision = waiting_for_decisions(context, result.added);
+  result.scheduler_running = find_daemon(context.ledger()).has_value();
   result.created = !result.added.empty();
   result.idempotent = !result.created && !result.task_ids.empty();
-  if (!result.task_ids.empty()) {
-    result.task_id = (result.created ? result.added : result.task_ids).front();
-    result.status = get_task(context.ledger(), *result.task_id).status;
-  }
   return result;
 }
 
@@ -85,6 +97,8 @@ void render_added(Page& page, const AddedTasks& result) {
   if (ids.empty()) return page.line("The list has no open items.");
   if (!result.created) return page.line({"Nothing is new; already added:", {list_some(ids), Tone::strong}});
   page.line({"Added", {list_some(ids), Tone::strong}, fmt::format("to {}.", name_of(*result.status))});
+  if (result.project && result.status != Status::inbox)
+    return render_outlook(page, result.waiting_for_decision, result.scheduler_running);
   page.line(Cell{result.project ? fmt::format("Start it with: drudge task run {}", ids.front())
                                 : "This is no project's directory, so no agent will run it. See: drudge init",
                  Tone::faint});
@@ -191,8 +205,10 @@ BOOST_DESCRIBE_STRUCT(Queue, (), (ids, label))
 // The first Task, and the ids of all.
 struct Queued : TaskView {
   std::vector<TaskId> queued;
+  std::vector<TaskId> waiting_for_decision;
+  bool scheduler_running = false;
 };
-BOOST_DESCRIBE_STRUCT(Queued, (TaskView), (queued))
+BOOST_DESCRIBE_STRUCT(Queued, (TaskView), (queued, waiting_for_decision, scheduler_running))
 
 Queued queue_tasks(Context& context, const Queue& given) {
   if (given.ids.empty() && !given.label)
@@ -217,13 +233,16 @@ Queued queue_tasks(Context& context, const Queue& given) {
     queue(task);
     save_task(transaction, task, "task.triaged");
   }
+  Queued result{view_task(context, ids.front()), ids, waiting_for_decisions(context, ids),
+                find_daemon(context.ledger()).has_value()};
   transaction.commit();
-  return {view_task(context, ids.front()), ids};
+  return result;
 }
 
 void render_queued(Page& page, const Queued& result) {
-  if (result.queued.size() == 1) return render_state(page, result);
+  if (result.queued.size() == 1 && result.waiting_for_decision.empty()) return render_state(page, result);
   page.line({"Queued", {ids_in_words(result.queued), Tone::strong}});
+  render_outlook(page, result.waiting_for_decision, result.scheduler_running);
 }
 
 struct Move : OneTask {
@@ -254,8 +273,10 @@ struct Removed {
   bool removed = true;
   // The branches and refs that still hold its work.
   Strings kept;
+  // The Tasks that depended on it.
+  std::vector<TaskId> dependants;
 };
-BOOST_DESCRIBE_STRUCT(Removed, (), (task_id, removed, kept))
+BOOST_DESCRIBE_STRUCT(Removed, (), (task_id, removed, kept, dependants))
 
 Removed remove(Context& context, const Remove& given) {
   Removed result{context.task_id(given.id)};
@@ -266,6 +287,7 @@ Removed remove(Context& context, const Remove& given) {
     if (change.has_work() && !contains(result.kept, change.branch)) result.kept.push_back(change.branch);
   }
   for (const Kept& kept : kept_of(site.ledger, result.task_id)) result.kept.push_back(kept.ref);
+  result.dependants = dependants_of(site.ledger, result.task_id);
   delete_task(site, result.task_id);
   return result;
 }
@@ -273,6 +295,10 @@ Removed remove(Context& context, const Remove& given) {
 void render_removed(Page& page, const Removed& result) {
   page.line(fmt::format("Removed {}.{}", result.task_id,
                         result.kept.empty() ? "" : " Its work stays in " + join(result.kept, ", ")));
+  if (result.dependants.empty()) return;
+  page.line(fmt::format(
+      "It is no longer a dependency of {}. Any that was queued behind it is BLOCKED until you decide.",
+      ids_in_words(result.dependants)));
 }
 
 }  // namespace

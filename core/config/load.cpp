@@ -1,6 +1,7 @@
 #include "config/load.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "config/embedded.hpp"
 #include "config/paths.hpp"
@@ -106,6 +107,21 @@ Environment read_env_file(const fs::path& path) {
     variables[(*parts)[1]] = (*parts)[2] + (*parts)[3] + (*parts)[4];
   }
   return variables;
+}
+
+void load_env_file(const Settings& machine) {
+  constexpr const char* marker = "DRUDGE_FROM_ENV_FILE";
+  const Environment variables = !machine.env_file.empty() && fs::exists(machine.env_file)
+                                    ? read_env_file(machine.env_file)
+                                    : Environment{};
+  for (const std::string& name : split(variable(marker).value_or(""), ' ')) unsetenv(name.c_str());
+  Strings loaded;
+  for (const auto& [name, value] : variables) {
+    if (std::getenv(name.c_str()) != nullptr) continue;
+    setenv(name.c_str(), value.c_str(), 0);
+    loaded.push_back(name);
+  }
+  setenv(marker, join(loaded, " ").c_str(), 1);
 }
 
 }  // namespace drudge

@@ -1,5 +1,6 @@
 #include "ledger/events.hpp"
 
+#include "ledger/notifications.hpp"
 #include "ledger/rows.hpp"
 
 namespace drudge {
@@ -28,14 +29,22 @@ std::int64_t next_number(Transaction& transaction, std::string_view counter) {
       counter);
 }
 
-bool is_paused(const Ledger& ledger) {
-  return rows::number(ledger, "SELECT value FROM counters WHERE name = 'paused'") != 0;
+std::int64_t last_event(const Ledger& ledger) { return rows::number(ledger, "SELECT max(seq) FROM events"); }
+
+Hold current_hold(const Ledger& ledger) {
+  return static_cast<Hold>(rows::number(ledger, "SELECT value FROM counters WHERE name = 'paused'"));
 }
 
-void set_paused(Transaction& transaction, bool paused, std::string_view actor) {
-  if (is_paused(transaction.ledger()) == paused) return;
-  rows::execute(transaction, "REPLACE INTO counters VALUES ('paused', ?)", paused);
-  log_event(transaction, paused ? "automation.paused" : "automation.unpaused", {}, {{"actor", actor}});
+void set_hold(Transaction& transaction, Hold hold, std::string_view actor) {
+  const Hold before = current_hold(transaction.ledger());
+  if (before == hold) return;
+  rows::execute(transaction, "REPLACE INTO counters VALUES ('paused', ?)", static_cast<int>(hold));
+  log_event(transaction, hold == Hold::none ? "automation.unpaused" : "automation.paused", {},
+            {{"actor", actor}, {"draining", hold == Hold::drain}});
+  if (before != Hold::none) return;
+  raise(transaction,
+        {Occasion::automation_paused, fmt::format("automation_paused:{}", last_event(transaction.ledger())),
+         fmt::format("{} paused drudge. Queued tasks wait until: drudge unpause", actor)});
 }
 
 }  // namespace drudge

@@ -24,12 +24,17 @@ std::vector<Event> events_after(const Ledger& ledger, std::int64_t seq, int limi
 
 // The `seq` of the Task's newest event; 0 when it has none.
 std::int64_t last_event_of(const Ledger& ledger, const TaskId& task);
+std::int64_t last_event(const Ledger& ledger);
 
 // Counts from 1, and never gives a number twice.
 std::int64_t next_number(Transaction& transaction, std::string_view counter);
 
-// While drudge is paused, only a person's command starts an agent.
-bool is_paused(const Ledger& ledger);
-void set_paused(Transaction& transaction, bool paused, std::string_view actor);
+// Under either hold, no queued Task starts by itself. A drain lets the Tasks that are under way go to their
+// end, and a pause holds back their next agent too.
+enum class Hold { none, pause, drain };
+
+Hold current_hold(const Ledger& ledger);
+inline bool is_paused(const Ledger& ledger) { return current_hold(ledger) != Hold::none; }
+void set_hold(Transaction& transaction, Hold hold, std::string_view actor);
 
 }  // namespace drudge

@@ -180,7 +180,7 @@ CREATE TABLE gauges (
   harness TEXT, "window" TEXT, used REAL, reset_at INTEGER, seen_at INTEGER, PRIMARY KEY (harness, "window")
 );
 
--- Two heads that git cannot merge. A row counts while both are still the heads of open Tasks.
+-- Two heads that git cannot merge. A row counts while both are still the heads, and goes when either Task closes.
 CREATE TABLE clashes (
   task_id TEXT COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
   other_id TEXT COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,

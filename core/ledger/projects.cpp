@@ -31,6 +31,13 @@ std::optional<ProjectRecord> project_at(const Ledger& ledger, const fs::path& ro
 void save_project(Transaction& transaction, ProjectRecord& project) {
   const bool is_new = project.id == 0;
   if (is_new) project.id = next_number(transaction, "project");
+  if (const fs::path before = is_new ? project.root : get_project(transaction.ledger(), project.id).root;
+      before != project.root) {
+    rows::execute(transaction,
+                  "UPDATE sessions SET run_dir = ?1 || substr(run_dir, length(?2) + 1) WHERE instr(run_dir, "
+                  "?2 || '/.drudge/') = 1",
+                  project.root, before);
+  }
   rows::save(transaction, "projects", "id", project);
   log_event(transaction, is_new ? "project.registered" : "project.updated", {},
             json::from(project).get_object());

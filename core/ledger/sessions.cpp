@@ -1,6 +1,8 @@
 #include "ledger/sessions.hpp"
 
+#include "ledger/latches.hpp"
 #include "ledger/rows.hpp"
+#include "ledger/spending.hpp"
 
 namespace drudge {
 namespace {
@@ -12,6 +14,17 @@ void add_to_totals(Transaction& transaction, const TaskId& task, const Totals& m
                 "metered_tokens = metered_tokens + ?1, declared_tokens = declared_tokens + ?2, cost_usd = "
                 "cost_usd + ?3",
                 more.metered_tokens, more.declared_tokens, more.cost_usd, task);
+}
+
+void book(Transaction& transaction, const Session& session, const std::string& model, const Spend& more) {
+  if (more.tokens == 0 && more.cost_usd == Money{} && more.unpriced_tokens == 0) return;
+  rows::execute(transaction,
+                "INSERT INTO usage SELECT ?1, ?2, ?3, project_id, id, ?4, ?5, ?6, ?7 FROM tasks WHERE id = "
+                "?8 ON CONFLICT DO UPDATE SET "
+                "tokens = tokens + ?5, cost_usd = cost_usd + ?6, unpriced_tokens = unpriced_tokens + ?7",
+                transaction.time() - transaction.time().time_since_epoch() % 15min, session.id, model,
+                session.harness, more.tokens, more.cost_usd, more.unpriced_tokens, session.task_id);
+  add_to_totals(transaction, session.task_id, {.metered_tokens = more.tokens, .cost_usd = more.cost_usd});
 }
 
 }  // namespace
@@ -59,19 +72,21 @@ void save_session(Transaction& transaction, const Session& session) {
 
 void meter_session(Transaction& transaction, Session& session, const Digest& digest, std::int64_t offset) {
   if (offset <= session.metered_to) return;
-  const std::int64_t tokens = digest.spend.tokens - session.tokens;
-  const Money cost = digest.spend.cost_usd - session.cost_usd;
-  if (tokens != 0 || cost != Money{}) {
-    rows::execute(transaction,
-                  "INSERT INTO usage SELECT ?, project_id, id, ?, ?, ?, ? FROM tasks WHERE id = ?",
-                  transaction.time(), session.id, session.harness, tokens, cost, session.task_id);
-    add_to_totals(transaction, session.task_id, {.metered_tokens = tokens, .cost_usd = cost});
-  }
+  for (const auto& [model, spend] : digest.by_model)
+    book(transaction, session, model.empty() ? session.model : model, spend - session.by_model[model]);
+  for (const auto& entry : digest.gauges)
+    record_gauge(transaction, {entry.second, session.harness, transaction.time()});
+  session.by_model = digest.by_model;
   static_cast<Spend&>(session) = digest.spend;
   session.metered_to = offset;
   session.agent_session_id = digest.conversation;
   session.last_message = digest.last_message;
   if (digest.result) session.turns = digest.result->turns;
+  if (!session.ceilings.empty()) {
+    renew_allowance(
+        transaction, session,
+        rows::number(transaction.ledger(), "SELECT project_id FROM tasks WHERE id = ?", session.task_id));
+  }
   save_session(transaction, session);
 }
 
@@ -87,6 +102,12 @@ Totals usage_totals(const Ledger& ledger, std::optional<ProjectId> project) {
                            "SELECT sum(metered_tokens), sum(declared_tokens), sum(cost_usd) FROM "
                            "usage_totals WHERE ifnull(?, project_id) = project_id",
                            project))
+      .at(0);
+}
+
+std::optional<Instant> next_lease_end(const Ledger& ledger) {
+  return rows::column<std::optional<Instant>>(
+             ledger, "SELECT min(lease_until) FROM sessions WHERE outcome = 'working'")
       .at(0);
 }
 

@@ -17,13 +17,15 @@ Sessions newest_sessions(const Ledger& ledger, std::optional<ProjectId> project,
 // Outside workers' Sessions whose leases have run out.
 Sessions overdue_sessions(const Ledger& ledger, Instant time);
 
+std::optional<Instant> next_lease_end(const Ledger& ledger);
+
 // What an event about the Session holds of it, under `session`, for replay to check.
 json::Object logged_fields(const Session& session);
 
 // Throws Conflict when that would give a Task two working Sessions.
 void save_session(Transaction& transaction, const Session& session);
 // Brings the Session up to `digest`, the sum of its events up to `offset`, and books what it has spent since
-// the last time. An older digest changes nothing, so no usage is counted twice.
+// the last time. It renews the allowance too. An older digest changes nothing, so no usage is counted twice.
 void meter_session(Transaction& transaction, Session& session, const Digest& digest, std::int64_t offset);
 
 // Saves an outside worker's Session with the running total that it declares.

@@ -1,7 +1,9 @@
 #include "ledger/tasks.hpp"
 
+#include "ledger/clashes.hpp"
 #include "ledger/events.hpp"
 #include "ledger/failures.hpp"
+#include "ledger/notifications.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/rows.hpp"
 
@@ -35,7 +37,12 @@ void store(Transaction& transaction, const Task& task, const json::Object& befor
       !before.empty() && changes.contains("status") && task.status == Status::blocked;
   details["changes"] = std::move(changes);
   log_event(transaction, event, task.id, details);
-  if (becomes_blocked) note_failure(transaction, task, details);
+  if (!task.is_open()) forget_clashes(transaction, task.id);
+  if (!becomes_blocked) return;
+  const std::int64_t seq = last_event(transaction.ledger());
+  for (const Occasion occasion : occasions_of_block(task))
+    raise(transaction, about_task(occasion, task, std::to_string(seq)));
+  note_failure(transaction, task, details);
 }
 
 }  // namespace
@@ -153,6 +160,17 @@ std::optional<TaskId> task_ahead_in_line(const Ledger& ledger, const Task& task)
       "AND ours.head != ours.base AND theirs.head != theirs.base ORDER BY other.line_place LIMIT 1",
       task.line_place, task.project_id, task.id);
   return ahead.empty() ? std::nullopt : std::optional{ahead.front()};
+}
+
+std::optional<TaskId> other_task_in(const Ledger& ledger, const Task& task,
+                                    const std::vector<Status>& statuses) {
+  for (const Status status : statuses) {
+    const auto found = rows::column<TaskId>(
+        ledger, "SELECT id FROM tasks WHERE project_id = ? AND status = ? AND id != ? AND owner = '' LIMIT 1",
+        task.project_id, status, task.id);
+    if (!found.empty()) return found.front();
+  }
+  return std::nullopt;
 }
 
 }  // namespace drudge

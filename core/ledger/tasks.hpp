@@ -33,6 +33,9 @@ std::vector<TaskId> tasks_in_pipeline(const Ledger& ledger);
 std::vector<Task> oldest_tasks(const Ledger& ledger, std::optional<ProjectId> project, Status status,
                                int limit);
 std::vector<TaskId> tasks_in_phase(const Ledger& ledger, Phase phase);
+// The project's first Task, other than `task`, that is in one of these statuses and is no outside worker's.
+std::optional<TaskId> other_task_in(const Ledger& ledger, const Task& task,
+                                    const std::vector<Status>& statuses);
 // The first Task before this one in the merge line of any of its base branches.
 std::optional<TaskId> task_ahead_in_line(const Ledger& ledger, const Task& task);
 

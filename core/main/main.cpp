@@ -1,22 +1,46 @@
-// The program: the CLI, and the two roles in which drudge starts itself.
+// The program: the CLI, and the roles in which drudge starts itself.
 #include <csignal>
 
 #include "cli/cli.hpp"
+#include "config/load.hpp"
+#include "ledger/projects.hpp"
+#include "main/daemon.hpp"
 #include "pipeline/advance.hpp"
+#include "pipeline/dispatch.hpp"
+#include "session/last_good.hpp"
 #include "session/supervisor.hpp"
 #include "util/log.hpp"
 
 namespace drudge {
 namespace {
 
-// `internal supervise LEDGER RUN_DIRECTORY` and `internal advance LEDGER TASK`. A supervisor of one version
-// may become the next version's `advance`, so that form stays as it is.
+// While a file is broken, the variables that this process was started with serve.
+void refresh_environment(const fs::path& home) try {
+  load_env_file(load_machine_settings(home));
+} catch (const Error& error) {
+  log(LogLevel::debug, error.full_text());
+}
+
+void check_settings(const Site& site, const std::string& project) try {
+  check_and_keep(site, project_named(site.ledger, project));
+} catch (const Error& error) {
+  log(LogLevel::error, fmt::format("{}; the last good settings stay, if there are any", error.what()));
+}
+
+// `internal ROLE LEDGER SUBJECT`. A supervisor or a scheduler of one version may start the next version's
+// program, so these forms stay as they are.
 int run_internal(const std::string& role, const fs::path& ledger_file, const std::string& subject) try {
+  set_log_level(parse_enum<LogLevel>(variable("DRUDGE_LOG_LEVEL").value_or("")).value_or(LogLevel::warn));
   if (role == "supervise") supervise(find_home(), ledger_file, RunDirectory{subject});
   // The ledger may have been deleted with its Session still running, and is not made anew.
   if (!fs::exists(ledger_file)) return 0;
   Site site{find_home(), ledger_file};
-  advance_after_session(site, {subject});
+  refresh_environment(site.home);
+  if (role == "serve") run_daemon(site, subject);
+  if (role == "start") dispatch(site, {subject});
+  if (role == "advance") advance_after_session(site, {subject});
+  if (role == "retry") retry_merge(site, {subject});
+  if (role == "check") check_settings(site, subject);
   return 0;
 } catch (const std::exception& error) {
   log(LogLevel::error, full_text(error));
@@ -33,5 +57,6 @@ int main(int count, char** values) {
   const drudge::Strings arguments{values + 1, values + count};
   if (arguments.size() == 4 && arguments[0] == "internal")
     return drudge::run_internal(arguments[1], arguments[2], arguments[3]);
+  drudge::add_commands(drudge::add_daemon);
   return drudge::run_cli(arguments);
 }

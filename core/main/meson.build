@@ -1,1 +1,1 @@
-main_sources = files('main.cpp')
+main_sources = files('daemon.cpp', 'main.cpp')

@@ -50,6 +50,7 @@ class Conclusion {
         return use_attempt(Outcome::never_got_going, session_.phase_before, with_output(ending));
       case Cause::out_of_time:
       case Cause::out_of_budget: return end(Outcome::stopped, Phase::budget, ending.problem);
+      case Cause::ceiling: --task_.attempts; return end(Outcome::stopped, Phase::queued, ending.problem);
       case Cause::too_much_output: return end(Outcome::stopped, Phase::failed, ending.problem);
       case Cause::error: return end(Outcome::failed, Phase::tool, ending.problem);
       default: break;
@@ -93,7 +94,7 @@ class Conclusion {
   // A person who asked for the Session sees the error. With nobody there, going back would only repeat it.
   void could_not_start(const std::string& why) {
     --task_.attempts;
-    const bool automatic = status_of(session_.phase_before) == Status::in_progress;
+    const bool automatic = session_.dispatched || status_of(session_.phase_before) == Status::in_progress;
     end(Outcome::never_got_going, automatic ? Phase::tool : session_.phase_before, why);
   }
 

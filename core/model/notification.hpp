@@ -1,7 +1,7 @@
 // Something that a person who has walked away should hear of.
 #pragma once
 
-#include "model/ids.hpp"
+#include "model/task.hpp"
 
 namespace drudge {
 
@@ -24,5 +24,10 @@ struct Notification {
   std::string harness;
 };
 BOOST_DESCRIBE_STRUCT(Notification, (), (event, key, text, task_id, harness))
+
+// Where the Task stands, why, and the command that moves it on. `mark` tells this time from the others.
+Notification about_task(Occasion occasion, const Task& task, std::string_view mark);
+// What to raise for a Task that has become BLOCKED. Nothing, when a person stopped it.
+std::vector<Occasion> occasions_of_block(const Task& task);
 
 }  // namespace drudge

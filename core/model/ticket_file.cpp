@@ -30,8 +30,10 @@ struct Work {
   std::optional<Order> order;
   std::optional<Conversation> conversation;
   Changes changes;
+  Spend spent;
 };
-BOOST_DESCRIBE_STRUCT(Work, (), (attempts, stagnant, holds_scope, summary, order, conversation, changes))
+BOOST_DESCRIBE_STRUCT(Work, (),
+                      (attempts, stagnant, holds_scope, summary, order, conversation, changes, spent))
 
 bool is_heading(std::string_view line, std::string_view name) {
   return line.starts_with("## ") && lower(trim(line.substr(3))) == name;
@@ -178,6 +180,8 @@ void read_work(std::string_view text, TicketFile& file) {
   task.summary = std::move(work.summary);
   task.order = std::move(work.order);
   task.conversation = std::move(work.conversation);
+  if (work.spent.tokens < 0 || work.spent.cost_usd < Money{}) throw Invalid{"work.spent cannot be negative"};
+  file.spent = work.spent;
   file.changes = std::move(work.changes);
   for (Change& change : file.changes) {
     check_change(change);
@@ -200,7 +204,7 @@ std::string write_ticket_file(const TicketFile& file) {
       text += fmt::format("{}: {}\n", key, yaml_text(*value));
   }
   const std::string work = json::encode(Work{task.attempts, task.stagnant, task.holds_scope, task.summary,
-                                             task.order, task.conversation, file.changes});
+                                             task.order, task.conversation, file.changes, file.spent});
   if (work != json::encode(Work{})) text += fmt::format("work: '{}'\n", replace_all(work, "'", "''"));
   text += "---\n";
   if (!task.description.empty()) text += fmt::format("\n## Description\n\n{}\n", task.description);

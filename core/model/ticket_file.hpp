@@ -3,6 +3,7 @@
 
 #include "model/change.hpp"
 #include "model/task.hpp"
+#include "model/usage.hpp"
 
 namespace drudge {
 
@@ -14,6 +15,7 @@ struct TicketFile {
   std::string project;
   std::vector<TaskId> blocks;
   Changes changes;
+  Spend spent;
 };
 
 std::string write_ticket_file(const TicketFile& file);

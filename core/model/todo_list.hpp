@@ -9,6 +9,8 @@ struct TodoItem {
   std::string title;
   // The lines indented below it, nested items among them.
   std::string details;
+  // How many items before it, open or not, have the same title.
+  int namesakes = 0;
 };
 
 // The outermost list items, bulleted or numbered, but for those that are ticked. Code blocks hold no items.

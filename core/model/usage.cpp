@@ -34,7 +34,14 @@ Spend operator+(const Spend& a, const Spend& b) {
 }
 
 Spend operator-(const Spend& a, const Spend& b) {
-  return {a.tokens - b.tokens, a.cost_usd - b.cost_usd, a.cost_estimated, a.unpriced_tokens - b.unpriced_tokens};
+  return {a.tokens - b.tokens, a.cost_usd - b.cost_usd, a.cost_estimated,
+          a.unpriced_tokens - b.unpriced_tokens};
+}
+
+std::string missing_price(std::string_view model) {
+  return fmt::format(
+      R"(the model {0} has no price, so a limit on cost cannot hold; give it one under [prices."{0}"])",
+      model.empty() ? "NAME" : model);
 }
 
 }  // namespace drudge

@@ -47,6 +47,9 @@ using Prices = std::map<std::string, Price>;
 // By the longest name in the table that begins the model's name. Nothing when there is none.
 std::optional<Money> estimate_cost(const Tokens& tokens, std::string_view model, const Prices& prices);
 
+// Why a limit on money refuses such a model.
+std::string missing_price(std::string_view model);
+
 // What a Session or a Task has used.
 struct Spend {
   std::int64_t tokens = 0;

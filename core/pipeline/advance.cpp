@@ -5,6 +5,8 @@
 #include "ledger/changes.hpp"
 #include "ledger/events.hpp"
 #include "ledger/projects.hpp"
+#include "ledger/relations.hpp"
+#include "pipeline/clashes.hpp"
 #include "pipeline/merge.hpp"
 #include "pipeline/polish.hpp"
 #include "pipeline/record.hpp"
@@ -22,11 +24,7 @@ namespace {
 // False when it has to wait.
 bool take_step(Site& site, Task task) {
   const Project project = project_of(site, task);
-  Facts facts{.task = std::move(task)};
-  facts.changes = changes_of(site.ledger, facts.task.id);
-  facts.drudger_is_free =
-      choose_drudger(list_drudgers(site.ledger), project.id, project.settings).has_value();
-  facts.first_in_line = !task_ahead_in_line(site.ledger, facts.task);
+  Facts facts = gather_facts(site.ledger, project.settings, std::move(task));
   const auto check = [&](Subject subject) {
     return try_launch(site, project, draft_check(site, project, facts.task, facts.changes, subject))
         .has_value();
@@ -34,27 +32,19 @@ bool take_step(Site& site, Task task) {
   switch (next_step(facts, project.settings)) {
     case Step::wait: return false;
     case Step::start_agent:
-      return try_launch(site, project, draft_agent_session(site, project, facts.task, facts.changes))
+      return try_launch(site, project,
+                        draft_agent_session(site, project, facts.task, facts.changes, Starter::pipeline))
           .has_value();
     case Step::check_head: return check(Subject::head);
     case Step::check_base: return check(Subject::base);
     case Step::check_candidates: return check(Subject::candidate);
     case Step::polish: polish_changes(site, project, std::move(facts)); break;
     case Step::review: request_review(site, project, std::move(facts)); break;
+    case Step::step_aside: wait_for_blocker(site, std::move(facts.task)); break;
     case Step::make_candidates: make_candidates(site, project, std::move(facts)); break;
     case Step::land: land_candidates(site, project, std::move(facts)); break;
   }
   return true;
-}
-
-void block(Site& site, const TaskId& id, const std::exception& failure) {
-  const auto* error = dynamic_cast<const Error*>(&failure);
-  Transaction transaction{site.ledger};
-  Task task = get_task(site.ledger, id);
-  task.move_to(error != nullptr && error->kind() == ErrorKind::budget_exceeded ? Phase::budget : Phase::tool,
-               mask_secrets(full_text(failure)));
-  save_task(transaction, task, "task.blocked");
-  transaction.commit();
 }
 
 bool is_running(const Site& site, const TaskId& task) {
@@ -72,6 +62,34 @@ bool try_to_advance(Site& site, const TaskId& id) try {
 }
 
 }  // namespace
+
+Facts gather_facts(const Ledger& ledger, const Settings& settings, Task task) {
+  Facts facts{.task = std::move(task)};
+  facts.changes = changes_of(ledger, facts.task.id);
+  facts.drudger_is_free = choose_drudger(list_drudgers(ledger), *facts.task.project_id, settings).has_value();
+  facts.first_in_line = !task_ahead_in_line(ledger, facts.task);
+  facts.blocker_is_unmerged = std::ranges::any_of(facts.changes, &Change::is_stacked) &&
+                              !unmet_dependencies(ledger, facts.task.id).empty();
+  return facts;
+}
+
+void set_aside(Site& site, const TaskLock&, const TaskId& id, const std::exception& failure) {
+  const auto* error = dynamic_cast<const Error*>(&failure);
+  const auto* held = dynamic_cast<const HeldBack*>(&failure);
+  const bool only_waits =
+      held != nullptr && (held->obstacle.ends_at || held->obstacle.phase == Phase::paused);
+  Transaction transaction{site.ledger};
+  Task task = get_task(site.ledger, id);
+  if (only_waits) {
+    task.move_to(Phase::queued, task.reason);
+  } else {
+    task.move_to(
+        error != nullptr && error->kind() == ErrorKind::budget_exceeded ? Phase::budget : Phase::tool,
+        mask_secrets(full_text(failure)));
+  }
+  save_task(transaction, task, only_waits ? "task.requeued" : "task.blocked");
+  transaction.commit();
+}
 
 Task settle(Site& site, const TaskLock&, const TaskId& id) {
   if (const auto drudger = drudger_occupied_by(site.ledger, id)) {
@@ -97,10 +115,13 @@ bool advance(Site& site, const TaskLock& lock, const TaskId& id) {
     try {
       if (!take_step(site, task)) break;
     } catch (const std::exception& failure) {
-      block(site, id, failure);
+      set_aside(site, lock, id, failure);
     }
   }
-  return last_event_of(site.ledger, id) != before;
+  if (last_event_of(site.ledger, id) == before) return false;
+  if (const Task task = get_task(site.ledger, id); task.status == Status::blocked)
+    note_clashes(site.ledger, task);
+  return true;
 }
 
 std::vector<TaskId> advance_all(Site& site, Busy busy) {
@@ -133,12 +154,11 @@ void advance_after_session(Site& site, const TaskId& id) {
 }
 
 void rejoin_line(Site& site, const TaskLock& lock, const TaskId& id) {
-  Task task = settle(site, lock, id);
-  if (task.phase != Phase::waiting_checkout) return;
+  settle(site, lock, id);
   Transaction transaction{site.ledger};
-  task.move_to(Phase::merging);
-  task.line_place = next_number(transaction, "line");
-  save_task(transaction, task, "merge.rejoined");
+  Task task = get_task(site.ledger, id);
+  if (task.status != Status::accepted || task.is_under_way()) return;
+  rejoin(transaction, task);
   transaction.commit();
 }
 

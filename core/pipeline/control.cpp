@@ -1,5 +1,7 @@
 #include "pipeline/control.hpp"
 
+#include <algorithm>
+
 #include "ledger/changes.hpp"
 #include "ledger/events.hpp"
 #include "ledger/projects.hpp"
@@ -29,11 +31,17 @@ void interrupt(Site& site, const TaskLock& lock, const TaskId& id,
   settle(site, lock, id);
 }
 
-void block_dependants(Transaction& transaction, const Task& cancelled) {
+void block_dependants(Transaction& transaction, const Task& cancelled, std::string_view fate) {
   for (const TaskId& id : dependants_of(transaction.ledger(), cancelled.id)) {
     Task dependant = get_task(transaction.ledger(), id);
-    if (dependant.status != Status::inbox && dependant.status != Status::ready) continue;
-    dependant.move_to(Phase::dependency, fmt::format("it depends on {}, which was cancelled", cancelled.id));
+    const bool rests_on_it =
+        (dependant.status == Status::review || dependant.phase == Phase::waiting_blocker) &&
+        std::ranges::any_of(changes_of(transaction.ledger(), id), &Change::is_stacked);
+    // Nothing starts a Task in INBOX, so losing its dependency sets nothing loose.
+    const bool waits_for_it =
+        dependant.status == Status::ready || (dependant.status == Status::inbox && !cancelled.is_open());
+    if (!waits_for_it && !rests_on_it) continue;
+    dependant.move_to(Phase::dependency, fmt::format("it depends on {}, which was {}", cancelled.id, fate));
     save_task(transaction, dependant, "task.blocked");
   }
 }
@@ -58,7 +66,7 @@ void stop_task(Site& site, const TaskId& id, const std::string& actor) {
 std::vector<TaskId> stop_all(Site& site, const std::string& actor) {
   {
     Transaction transaction{site.ledger};
-    set_paused(transaction, true, actor);
+    set_hold(transaction, Hold::pause, actor);
     transaction.commit();
   }
   // All are told before any is waited for.
@@ -83,7 +91,7 @@ void cancel_task(Site& site, const TaskId& id, const std::string& actor, const s
     cancel(task, reason.empty() ? "cancelled by " + actor : reason);
     record_decision(transaction, task, changes_of(site.ledger, id),
                     {.decision = Verdict::cancel, .actor = actor, .reason = reason});
-    block_dependants(transaction, task);
+    block_dependants(transaction, task, "cancelled");
   });
   advance_all(site, Busy::wait);
 }
@@ -132,6 +140,7 @@ void delete_task(Site& site, const TaskId& id) {
   }
   const Changes changes = changes_of(site.ledger, id);
   Transaction transaction{site.ledger};
+  if (task.status != Status::done) block_dependants(transaction, task, "removed");
   remove_task(transaction, task);
   transaction.commit();
   if (!task.project_id) return;

@@ -17,6 +17,6 @@ struct DecisionRequest {
 // Throws what `decide` would, and changes nothing, so that several Tasks can be decided all or none.
 void check_decision(const Site& site, const Task& task, const DecisionRequest& request);
 // An accepted Task is in its merge line on return; `advance_all` merges it.
-void decide(Site& site, const TaskId& task, const DecisionRequest& request);
+void decide(Site& site, const TaskId& id, const DecisionRequest& request);
 
 }  // namespace drudge

@@ -2,6 +2,7 @@
 
 #include "ledger/checkpoints.hpp"
 #include "ledger/events.hpp"
+#include "ledger/notifications.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
@@ -69,11 +70,11 @@ Session start_lease(Site& site, const TaskId& id, const std::string& owner, Dura
   expire_leases(site.ledger);
   const TaskLock lock{site.ledger, id};
   const Task before = settle(site, lock, id);
-  const Limits limits = before.project_id ? project_of(site, before).settings.limits : Limits{};
+  const Settings settings = before.project_id ? project_of(site, before).settings : Settings{};
   Transaction transaction{site.ledger};
   Task task = get_task(site.ledger, id);
   if (task.status != Status::inbox && task.status != Status::ready) refuse_in_state("start", task);
-  check_gates(site.ledger, task, limits);
+  check_gates(site.ledger, task, settings, Starter::outside);
   Session session{.id = {random_hex(32)},
                   .task_id = task.id,
                   .number = static_cast<int>(sessions_of(site.ledger, id).size()) + 1,
@@ -145,6 +146,7 @@ Session report_finished(Ledger& ledger, const SessionId& id, const std::string& 
   task.move_to(Phase::awaiting_decision,
                fmt::format("{} says that it is finished: {}", session.owner, clip(evidence, 500)));
   save_task(transaction, task, "session.finished", details_of(session));
+  raise(transaction, about_task(Occasion::review_ready, task, session.id.text));
   transaction.commit();
   return session;
 }

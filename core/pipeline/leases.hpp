@@ -12,13 +12,13 @@ namespace drudge {
 // transaction of its own, so that an expiry stands even when the call is then refused.
 std::vector<TaskId> expire_leases(Ledger& ledger);
 
-Session start_lease(Site& site, const TaskId& task, const std::string& owner, Duration lease);
+Session start_lease(Site& site, const TaskId& id, const std::string& owner, Duration lease);
 // Renews the lease; or ends the Session and blocks the Task, when its budget is spent or it makes no
 // progress.
 Session report_progress(Ledger& ledger, Checkpoint& checkpoint, Duration lease);
-Session report_failure(Ledger& ledger, const SessionId& session, Phase category, const std::string& summary);
+Session report_failure(Ledger& ledger, const SessionId& id, Phase category, const std::string& summary);
 // Asks for review. It needs a checkpoint.
-Session report_finished(Ledger& ledger, const SessionId& session, const std::string& evidence);
+Session report_finished(Ledger& ledger, const SessionId& id, const std::string& evidence);
 
 // Ends the lease on a Task that a person has moved, if there is one.
 void revoke_lease(Transaction& transaction, const Task& task);

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "ledger/changes.hpp"
+#include "ledger/notifications.hpp"
 #include "ledger/projects.hpp"
+#include "ledger/relations.hpp"
 #include "model/lifecycle.hpp"
 #include "pipeline/polish.hpp"
 #include "pipeline/record.hpp"
@@ -67,7 +69,11 @@ void send_conflict_back(Site& site, const Project& project, Facts& facts, const 
 
 void wait_for_checkout(Site& site, Facts& facts, const std::string& obstacle) {
   facts.task.move_to(Phase::waiting_checkout, obstacle);
-  record(site.ledger, facts.task, facts.changes, "merge.waiting");
+  Transaction transaction{site.ledger};
+  save_task(transaction, facts.task, "merge.waiting");
+  raise(transaction,
+        about_task(Occasion::needs_human, facts.task, "checkout:" + facts.changes.front().head.text));
+  transaction.commit();
 }
 
 bool drop_stale_candidates(Site& site, const Project& project, Facts& facts) {
@@ -97,6 +103,27 @@ bool yield_to_person(Site& site, const fs::path& root, Task& task, Changes& chan
     return true;
   }
   return false;
+}
+
+void wait_for_blocker(Site& site, Task task) {
+  Transaction transaction{site.ledger};
+  const std::vector<TaskId> blockers = unmet_dependencies(site.ledger, task.id);
+  if (blockers.empty()) return;
+  const bool is_cancelled = get_task(site.ledger, blockers.front()).status == Status::cancelled;
+  task.move_to(is_cancelled ? Phase::dependency : Phase::waiting_blocker,
+               fmt::format("it is stacked on {}, {}", blockers.front(),
+                           is_cancelled ? "which was cancelled" : "and merges after that"));
+  save_task(transaction, task, "merge.waiting");
+  transaction.commit();
+}
+
+bool is_checkout_in_the_way(const Site& site, const Task& task) {
+  const fs::path root = get_project(site.ledger, *task.project_id).root;
+  return std::ranges::any_of(changes_of(site.ledger, task.id), [&](const Change& change) {
+    const Git git{below(root, change.repository)};
+    return change.needs_merging() && git.tip(change.base_branch) == change.onto &&
+           !obstacle_to_landing(git, change).empty();
+  });
 }
 
 void make_candidates(Site& site, const Project& project, Facts facts) {

@@ -6,6 +6,11 @@
 
 namespace drudge {
 
+// A stacked Task leaves the line until its blocker has merged.
+void wait_for_blocker(Site& site, Task task);
+// Whether a Task in `waiting_checkout` would only come back to it.
+bool is_checkout_in_the_way(const Site& site, const Task& task);
+
 // Records, for each Change, the base as it is and the commit that would replace it. A conflict goes to the
 // agent.
 void make_candidates(Site& site, const Project& project, Facts facts);

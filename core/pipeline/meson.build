@@ -1,8 +1,8 @@
 pipeline = declare_dependency(
   dependencies: session,
   link_with: static_library('pipeline',
-    'advance.cpp', 'control.cpp', 'decide.cpp', 'leases.cpp', 'merge.cpp', 'next_step.cpp', 'polish.cpp',
-    'record.cpp', 'review.cpp', 'start.cpp', 'upkeep.cpp',
+    'advance.cpp', 'clashes.cpp', 'control.cpp', 'decide.cpp', 'dispatch.cpp', 'leases.cpp', 'merge.cpp',
+    'next_step.cpp', 'polish.cpp', 'record.cpp', 'review.cpp', 'start.cpp', 'upkeep.cpp',
     dependencies: session,
   ),
 )

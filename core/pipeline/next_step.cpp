@@ -24,6 +24,7 @@ Step while_verifying(const Facts& facts, const Settings& settings) {
 
 Step while_merging(const Facts& facts, const Settings& settings) {
   if (!facts.first_in_line) return Step::wait;
+  if (facts.blocker_is_unmerged) return Step::step_aside;
   if (any_unmerged(facts.changes, [](const Change& change) { return change.candidate.empty(); }))
     return Step::make_candidates;
   const bool unchecked =
@@ -43,7 +44,8 @@ bool has_verify_commands(const Changes& changes, const Settings& settings) {
 }
 
 Step next_step(const Facts& facts, const Settings& settings) {
-  if (facts.task.phase == Phase::retrying) return with_drudger(facts, Step::start_agent);
+  if (facts.task.phase == Phase::retrying)
+    return facts.first_in_line ? with_drudger(facts, Step::start_agent) : Step::wait;
   if (facts.task.phase == Phase::verifying) return while_verifying(facts, settings);
   if (facts.task.phase == Phase::merging) return while_merging(facts, settings);
   return Step::wait;

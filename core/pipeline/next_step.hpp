@@ -13,18 +13,21 @@ enum class Step {
   check_head,
   check_base,
   review,
+  step_aside,
   make_candidates,
   check_candidates,
   land
 };
-BOOST_DESCRIBE_ENUM(Step, wait, start_agent, polish, check_head, check_base, review, make_candidates,
-                    check_candidates, land)
+BOOST_DESCRIBE_ENUM(Step, wait, start_agent, polish, check_head, check_base, review, step_aside,
+                    make_candidates, check_candidates, land)
 
 struct Facts {
   Task task;
   Changes changes;
   bool drudger_is_free = true;
   bool first_in_line = true;
+  // It was cut from the branch of a Task that is not merged yet.
+  bool blocker_is_unmerged = false;
 };
 
 Step next_step(const Facts& facts, const Settings& settings);

@@ -4,7 +4,10 @@
 
 #include "ledger/changes.hpp"
 #include "ledger/events.hpp"
+#include "ledger/notifications.hpp"
+#include "ledger/relations.hpp"
 #include "ledger/tasks.hpp"
+#include "pipeline/clashes.hpp"
 #include "util/json_codec.hpp"
 #include "workspace/repository.hpp"
 
@@ -48,12 +51,16 @@ void request_review(Site& site, const Project& project, Facts facts) {
                                                ? "verify passed"
                                                : "no verify command is set, so nothing has checked it");
   }
+  const bool is_accepted = is_auto && objection.empty();
+  if (!is_accepted) note_clashes(site.ledger, task);
   Transaction transaction{site.ledger};
   save_task(transaction, task, "task.review");
-  if (is_auto && objection.empty()) {
+  if (is_accepted) {
     // A Task that left the line only to be brought up to date gets its place back.
     task.line_place = place;
     accept(transaction, task, facts.changes, "merge.policy", "verify passed");
+  } else {
+    raise(transaction, about_task(Occasion::review_ready, task, std::to_string(last_event(site.ledger))));
   }
   transaction.commit();
 }
@@ -88,6 +95,17 @@ void finish(Transaction& transaction, Task& task, const Changes& changes) {
   merges.empty() ? task.move_to(Phase::accepted, "there was nothing to merge")
                  : task.move_to(Phase::merged, "merged into " + join(merges, ", "));
   save_task(transaction, task, "task.done");
+  for (const TaskId& id : dependants_of(transaction.ledger(), task.id)) {
+    Task dependant = get_task(transaction.ledger(), id);
+    if (dependant.phase == Phase::waiting_blocker && unmet_dependencies(transaction.ledger(), id).empty())
+      rejoin(transaction, dependant);
+  }
+}
+
+void rejoin(Transaction& transaction, Task& task) {
+  task.move_to(Phase::merging);
+  task.line_place = next_number(transaction, "line");
+  save_task(transaction, task, "merge.rejoined");
 }
 
 }  // namespace drudge

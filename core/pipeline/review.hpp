@@ -14,6 +14,9 @@ void record_decision(Transaction& transaction, Task& task, const Changes& change
 // The Task joins the merge line, or is DONE if it has nothing to merge.
 void accept(Transaction& transaction, Task& task, const Changes& changes, std::string actor,
             std::string reason);
+// Accepted Tasks that were stacked on it join the line.
 void finish(Transaction& transaction, Task& task, const Changes& changes);
+// An ACCEPTED Task goes to the back of its merge line.
+void rejoin(Transaction& transaction, Task& task);
 
 }  // namespace drudge

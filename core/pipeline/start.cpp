@@ -63,7 +63,8 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
     return std::nullopt;
   }
   return launch(site, project,
-                draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes),
+                draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes,
+                                    Starter::person),
                 decide);
 }
 
@@ -72,9 +73,9 @@ Rehearsal rehearse_start(Site& site, const StartRequest& request) {
   const Changes changes = changes_of(site.ledger, task.id);
   prepare(site, request, task, changes);
   const Project project = project_of(site, task);
-  return rehearse(
-      site, project,
-      draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes));
+  return rehearse(site, project,
+                  draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes,
+                                      Starter::person));
 }
 
 }  // namespace drudge

@@ -1,7 +1,10 @@
 #include "session/agent_run.hpp"
 
+#include <algorithm>
+
 #include "config/paths.hpp"
 #include "session/excerpt.hpp"
+#include "util/linux.hpp"
 #include "util/secrets.hpp"
 
 namespace drudge {
@@ -40,7 +43,9 @@ class Stream {
     if (line_.ends_with('\r')) line_.pop_back();
     skipping_ ? journal_.notice(fmt::format("skipped a line of over {}", format_size(longest_line)))
               : on_line_(line_);
-    line_ = std::string{};
+    const bool was_long = line_.size() > 256 * KiB;
+    std::string{}.swap(line_);
+    if (was_long) release_free_memory();
     skipping_ = false;
   }
 
@@ -57,21 +62,31 @@ class Meter {
   Meter(const AgentPlan& plan, Journal& journal) : plan_{plan}, journal_{journal} {}
 
   void add(std::vector<AgentEvent> events) {
+    const auto holds = [&]<class Event>(const Event&) {
+      return std::ranges::any_of(
+          events, [](const AgentEvent& event) { return std::holds_alternative<Event>(event); });
+    };
+    has_ended_ = holds(event::Result{}) || (has_ended_ && !holds(event::Usage{}));
     for (AgentEvent& event : events) {
       if (auto* usage = std::get_if<event::Usage>(&event)) *usage = with_cost(*usage, plan_.prices);
       journal_.add(std::move(event));
     }
-    // An agent that has given its result spends no more, so its last figures stop nothing.
-    if (overrun_.empty() && !journal_.digest().result) overrun_ = find_overrun(journal_.digest().spend);
+    if (overrun_.empty() && !has_ended_) overrun_ = find_overrun(journal_.digest());
   }
 
+  // It has given its result and spent nothing since, so its last figures stop nothing.
+  bool has_ended() const { return has_ended_; }
   // Empty while the budgets hold.
   const std::string& overrun() const { return overrun_; }
 
  private:
-  std::string find_overrun(const Spend& spend) const {
+  std::string find_overrun(const Digest& digest) const {
+    const Spend& spend = digest.spend;
+    for (const auto& [model, share] : digest.by_model) {
+      if (plan_.needs_prices && share.unpriced_tokens > 0) return missing_price(model);
+    }
     if (plan_.money_left && spend.cost_usd >= *plan_.money_left)
-      return "the task has cost all that limits.task_cost_usd allows";
+      return "the task has cost all that task_cost_usd allows";
     if (plan_.tokens_left && spend.tokens >= *plan_.tokens_left)
       return "the task has used its whole token budget";
     return {};
@@ -80,6 +95,7 @@ class Meter {
   const AgentPlan& plan_;
   Journal& journal_;
   std::string overrun_;
+  bool has_ended_ = false;
 };
 
 std::string problem_of(const Tree::Exit& exit, const Plan& plan, const Digest& digest) {
@@ -91,6 +107,8 @@ std::string problem_of(const Tree::Exit& exit, const Plan& plan, const Digest& d
     case Cause::out_of_time:
       return fmt::format("the agent ran out of time after {} (limits.run_time)",
                          format_duration(plan.limits.run_time));
+    case Cause::ceiling:
+      return "a daily or monthly ceiling left the agent nothing to spend; the work so far is kept";
     case Cause::too_much_output: return "the agent's output passed the limit of 1 GiB";
     default: break;
   }
@@ -113,7 +131,7 @@ AgentRequest agent_request(const Plan& plan, std::string prompt, Environment env
 }
 
 Ending run_agent(const Plan& plan, const AgentRequest& request, const Sandbox& sandbox,
-                 const RunDirectory& directory, Tree& tree, Journal& journal) {
+                 const RunDirectory& directory, Tree& tree, Journal& journal, Allowance& allowance) {
   const Harness harness{plan.agent->harness};
   HarnessRun run{harness, request};
   Meter meter{*plan.agent, journal};
@@ -129,7 +147,11 @@ Ending run_agent(const Plan& plan, const AgentRequest& request, const Sandbox& s
       next_poll = Deadline{1s};
     }
     if (journal.digest().refusal && journal.digest().refusal->stop) return Cause::exited;
-    return meter.overrun().empty() ? std::nullopt : std::optional{Cause::out_of_budget};
+    if (!meter.overrun().empty()) return Cause::out_of_budget;
+    const Money spent = journal.digest().spend.cost_usd;
+    if (meter.has_ended() || allowance.covers(spent)) return std::nullopt;
+    return tree.hold_still([&] { return allowance.renew(spent); }) ? std::nullopt
+                                                                   : std::optional{Cause::ceiling};
   };
 
   const Tree::Exit exit = tree.run({.program = sandbox.wrap(run.program()),

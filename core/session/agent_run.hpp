@@ -1,6 +1,7 @@
 // Runs the agent under its limits. Its raw output goes to disk, and through its harness once.
 #pragma once
 
+#include "session/allowance.hpp"
 #include "session/journal.hpp"
 #include "session/tree.hpp"
 
@@ -10,6 +11,6 @@ AgentRequest agent_request(const Plan& plan, std::string prompt, Environment env
 
 // Ends every process of the tree before it returns.
 Ending run_agent(const Plan& plan, const AgentRequest& request, const Sandbox& sandbox,
-                 const RunDirectory& directory, Tree& tree, Journal& journal);
+                 const RunDirectory& directory, Tree& tree, Journal& journal, Allowance& allowance);
 
 }  // namespace drudge

@@ -1,5 +1,6 @@
 #include "session/choices.hpp"
 
+#include "session/casting.hpp"
 #include "util/json_codec.hpp"
 
 namespace drudge {
@@ -32,9 +33,12 @@ Plugin load_named(const PluginPath& plugins, PluginKind kind, const std::string&
 Harness choose_harness(const PluginPath& plugins, const Settings& settings, const std::string& name,
                        const std::string& model) {
   PluginTable given = table_of(settings, name);
-  const std::string key = given.erase("plugin") > 0        ? fmt::format("agents.{}.plugin", name)
-                          : name == settings.agent.harness ? "agent.harness"
-                                                           : "";
+  ladder_of(settings, name);
+  given.erase("ladder");
+  const std::string key = given.erase("plugin") > 0                 ? fmt::format("agents.{}.plugin", name)
+                          : name == settings.agent.harness          ? "agent.harness"
+                          : contains(settings.agent.fallback, name) ? "agent.fallback"
+                                                                    : "";
   const Plugin plugin = load_named(plugins, PluginKind::agent, plugin_behind(settings, name), settings, key);
   if (!model.empty()) given["model"] = {json::encode(model)};
   try {
@@ -74,6 +78,7 @@ SandboxSpec choose_sandbox(const PluginPath& plugins, const Settings& settings) 
 Strings check_plugin_settings(const PluginPath& plugins, const Settings& settings) {
   Strings warnings;
   choose_harness(plugins, settings, settings.agent.harness);
+  for (const std::string& name : settings.agent.fallback) choose_harness(plugins, settings, name);
   for (const auto& [name, table] : settings.agents) {
     if (plugins.find(PluginKind::agent, plugin_behind(settings, name))) {
       choose_harness(plugins, settings, name);

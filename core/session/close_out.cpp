@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ledger/changes.hpp"
+#include "ledger/latches.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
@@ -107,11 +108,13 @@ class CloseOut {
 
   void collect_all(const std::vector<Worktree>& worktrees) {
     std::vector<Kept> kept = directory_.read_kept();
+    auto provided = directory_.read_provided();
     std::vector<fs::path> directories{findings_.workspace};
     for (const Worktree& worktree : worktrees) directories.push_back(worktree.path());
     if (findings_.digest.stage >= Stage::agent) store_handback(read_handback(directories), directory_.path());
     for (const Worktree& worktree : worktrees) {
-      std::ranges::move(collect(worktree, session_.task_id, change_in(worktree), findings_.digest.stage),
+      std::ranges::move(collect(worktree, session_.task_id, change_in(worktree), findings_.digest.stage,
+                                provided[worktree.repository()]),
                         std::back_inserter(kept));
     }
     if (kept.empty()) return;
@@ -133,6 +136,8 @@ class CloseOut {
     if (!findings_.ending)
       session_.duration = directory_.last_activity().value_or(session_.started_at) - session_.started_at;
     conclude(session_, task, changes_, findings_);
+    if (session_.runs_agent())
+      update_latch(transaction, session_, session_.refusal ? findings_.digest.refusal : std::nullopt);
     if (!trouble_.empty() && task.is_under_way()) {
       if (session_.runs_agent() && !task.order) task.order.emplace();
       task.move_to(Phase::tool, trouble_);

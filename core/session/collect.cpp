@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "session/leftovers.hpp"
 #include "workspace/parking.hpp"
 #include "workspace/repository.hpp"
 
@@ -34,7 +35,8 @@ std::vector<Kept> read_branch(const Worktree& worktree, Change& change) {
 
 }  // namespace
 
-std::vector<Kept> collect(const Worktree& worktree, const TaskId& task, Change* change, Stage reached) {
+std::vector<Kept> collect(const Worktree& worktree, const TaskId& task, Change* change, Stage reached,
+                          const Provided& provided) {
   std::vector<Kept> kept;
   const auto keep = [&](std::vector<Kept> more) { std::ranges::move(more, std::back_inserter(kept)); };
   const bool agent_ran = reached >= Stage::agent;
@@ -46,7 +48,8 @@ std::vector<Kept> collect(const Worktree& worktree, const TaskId& task, Change* 
     worktree.clear_debris(change != nullptr ? change->branch : "");
     // What only setup or verify made is worth nothing.
     if (!agent_ran) return {};
-    const TreeStatus status = read_status(worktree.git());
+    TreeStatus status = read_status(worktree.git());
+    leave_out(status, worktree.path(), provided);
     const Parked parked = park(worktree, status, task);
     keep(parked.kept);
     if (change == nullptr) {

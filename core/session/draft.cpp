@@ -3,17 +3,17 @@
 #include <algorithm>
 
 #include "ledger/changes.hpp"
-#include "ledger/profiles.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
-#include "model/routing.hpp"
 #include "session/briefing.hpp"
+#include "session/casting.hpp"
 #include "session/choices.hpp"
-#include "session/gates.hpp"
 #include "session/prompt.hpp"
+#include "session/recap.hpp"
 #include "session/variables.hpp"
 #include "util/crypto.hpp"
 #include "util/json_codec.hpp"
+#include "workspace/candidate.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
@@ -55,6 +55,13 @@ Changes cut_changes(const Site& site, const Project& project, const Task& task, 
     const std::string base = known.base(task.base.empty() ? repository.base : task.base);
     changes.push_back({task.id, repository.path, branch, base, known.tip(base), known.tip(base)});
   }
+  const auto blocker = blocker_to_stack_on(site.ledger, task, project.settings);
+  for (const Change& below_it : blocker ? changes_of(site.ledger, *blocker) : Changes{}) {
+    const auto change = std::ranges::find(changes, below_it.repository, &Change::repository);
+    if (change == changes.end() || change->base_branch != below_it.base_branch || !below_it.merged.empty())
+      continue;
+    change->base = change->head = change->stacked_on = below_it.head;
+  }
   return changes;
 }
 
@@ -70,6 +77,8 @@ Draft begin_draft(const Site& site, const Project& project, Task task, Changes c
                    .kind = kind,
                    .phase_before = draft.task.phase,
                    .attempt_limit = settings.limits.attempts};
+  const Sessions earlier = sessions_of(site.ledger, draft.task.id);
+  draft.session.dispatched = !earlier.empty() && earlier.back().dispatched;
   draft.plan = {.task = draft.task.id,
                 .session = draft.session.id,
                 .kind = kind,
@@ -93,35 +102,27 @@ RepositoryPlan& plan_for(Draft& draft, const Change& change) {
   return *std::ranges::find(draft.plan.repositories, change.repository, &RepositoryPlan::path);
 }
 
-void plan_branch(RepositoryPlan& planned, Change& change, const Commit& tip, const Order& order) {
+void plan_branch(const Git& git, RepositoryPlan& planned, Change& change, const Commit& tip,
+                 const Order& order) {
   const Commit base = planned.commit;
   if (!tip.empty()) change.head = tip;
-  if (tip.empty() && !change.has_work() && change.parked.empty()) change.base = change.head = base;
+  if (tip.empty() && !change.has_work() && change.parked.empty() && !change.is_stacked())
+    change.base = change.head = base;
   change.drop_candidate();
   planned.listed = true;
   planned.commit = change.head;
   planned.branch = change.branch;
   planned.branch_exists = !tip.empty();
   planned.parked = change.parked;
-  if (order.merge_base && base != change.base) planned.merge = base;
+  if (order.merge_base && base != change.base) planned.merge = base_to_merge(git, change, base);
 }
 
-// The Task's own choices win over routing, and routing over agent.harness.
-Harness harness_for(const Site& site, const Settings& settings, const Draft& draft) {
-  const Task& task = draft.task;
-  Target routed;
-  if (settings.agent.routing) {
-    const std::string prompt =
-        build_prompt({task, settings, draft.changes, draft.briefing, draft.earlier_message});
-    routed = recommend(weigh_targets({task.kind, std::ssize(prompt), settings.routing.allow_paid},
-                                     list_profiles(site.ledger), settings.routing.targets, now()))
-                 .value_or(Target{});
-  }
-  if (routed.harness.empty()) routed.harness = settings.agent.harness;
-  // A model's name means something only to the harness that it was declared with.
-  if (!task.agent.empty() && task.agent != routed.harness) routed.model.clear();
-  return choose_harness(site.plugins, settings, task.agent.empty() ? routed.harness : task.agent,
-                        task.model.empty() ? routed.model : task.model);
+// The harness's own option says what the Task's choice, the ladder or the settings made of the model.
+std::string model_of(const Harness& harness) {
+  const auto option = harness.choice().options.find("model");
+  const json::Value model =
+      option == harness.choice().options.end() ? json::Value{} : json::from(option->second);
+  return model.is_string() ? std::string{model.get_string()} : "";
 }
 
 AgentPlan plan_agent(const Site& site, const Project& project, const Draft& draft, const Harness& harness,
@@ -143,8 +144,13 @@ AgentPlan plan_agent(const Site& site, const Project& project, const Draft& draf
   for (const RepositoryPlan& repository : draft.plan.repositories) {
     if (repository.listed) std::ranges::copy(repository.verify, std::back_inserter(agent.allowed_commands));
   }
-  if (settings.limits.task_cost_usd != Money{})
-    agent.money_left = settings.limits.task_cost_usd - spent.cost_usd;
+  if (const Money limit = settings.task_cost_limit(); limit != Money{})
+    agent.money_left = limit - spent.cost_usd;
+  agent.needs_prices = !traits.reports_cost && (agent.money_left || !settings.cost_ceilings().empty());
+  if (const std::string model = model_of(harness);
+      agent.needs_prices && !model.empty() && !estimate_cost({}, model, agent.prices)) {
+    throw BudgetExceeded{fmt::format("cannot start {}: {}", task.id, missing_price(model))};
+  }
   if (task.token_budget) agent.tokens_left = *task.token_budget - spent.tokens;
   return agent;
 }
@@ -155,10 +161,11 @@ Changes new_changes(const Site& site, const Project& project, const Task& task) 
   return cut_changes(site, project, task, survey(project));
 }
 
-Draft draft_agent_session(const Site& site, const Project& project, Task task, Changes changes) {
+Draft draft_agent_session(const Site& site, const Project& project, Task task, Changes changes,
+                          Starter starter) {
   const Settings& settings = project.settings;
   const Sessions earlier = sessions_of(site.ledger, task.id);
-  check_gates(site.ledger, task, settings.limits);
+  check_gates(site.ledger, task, settings, starter);
   const Survey branches = survey(project);
   const bool is_fresh = changes.empty();
   if (is_fresh) changes = cut_changes(site, project, task, branches);
@@ -167,15 +174,18 @@ Draft draft_agent_session(const Site& site, const Project& project, Task task, C
   Draft draft = begin_draft(site, project, std::move(task), std::move(changes), branches, order.kind);
   for (Change& change : draft.changes) {
     if (!change.merged.empty()) continue;
-    plan_branch(plan_for(draft, change), change, branches.at(change.repository).tip(change.branch), order);
+    plan_branch(project.git(change.repository), plan_for(draft, change), change,
+                branches.at(change.repository).tip(change.branch), order);
     if (change.has_work() || !change.parked.empty()) draft.plan.setup_must_pass = false;
   }
-  for (const Session& session : earlier) {
-    if (!is_fresh && session.runs_agent() && !session.last_message.empty())
-      draft.earlier_message = session.last_message;
-  }
+  if (!is_fresh) draft.earlier = earlier;
+  draft.starter = starter;
+  if (starter != Starter::pipeline) draft.session.dispatched = starter == Starter::scheduler;
   draft.briefing = brief_agent(site.ledger, draft.task, settings.limits);
-  const Harness harness = harness_for(site, settings, draft);
+  const Casting casting =
+      cast(site.ledger, settings, draft.task,
+           starter == Starter::person ? std::vector<Latch>{} : closed_latches(site.ledger, now()));
+  const Harness harness = choose_harness(site.plugins, settings, casting.harness, casting.model);
   const HarnessTraits traits = harness.describe();
   draft.plan.agent = plan_agent(site, project, draft, harness, traits, total_spend(earlier));
   prompt_template(settings);
@@ -184,6 +194,8 @@ Draft draft_agent_session(const Site& site, const Project& project, Task task, C
   }
   draft.resume = traits.resume;
   draft.session.harness = harness.choice().name;
+  draft.session.model = model_of(harness);
+  draft.session.ceilings = settings.cost_ceilings();
   if (settings.agent.strip_attribution) draft.session.attribution = traits.attribution;
   ++draft.task.attempts;
   draft.task.move_to(order.kind == SessionKind::implement ? Phase::working : Phase::retrying,
@@ -200,6 +212,7 @@ Draft draft_check(const Site& site, const Project& project, Task task, Changes c
     if (!change.merged.empty()) continue;
     planned.listed = true;
     if (subject == Subject::head) planned.commit = change.head;
+    if (subject == Subject::base && change.stands_on_blocker()) planned.commit = change.base;
     if (subject == Subject::candidate && !change.candidate.empty()) planned.commit = change.candidate;
     draft.session.checked[change.repository] = planned.commit;
   }
@@ -237,7 +250,7 @@ std::string place_on(Draft& draft, const Project& project, Drudger& drudger) {
        (draft.resume == ResumeAbility::same_directory && conversation->directory == plan.sandbox.workspace));
   if (resumes) plan.agent->resume = Resume{conversation->id, conversation->state};
   return build_prompt(
-      {draft.task, project.settings, draft.changes, draft.briefing, resumes ? "" : draft.earlier_message});
+      {draft.task, project.settings, draft.changes, draft.briefing, resumes ? "" : recap(draft.earlier)});
 }
 
 }  // namespace drudge

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/packet.hpp"
+#include "session/gates.hpp"
 #include "session/plan.hpp"
 #include "session/site.hpp"
 
@@ -15,13 +16,15 @@ struct Draft {
   Session session;
   Plan plan;
   ResumeAbility resume = ResumeAbility::none;
-  // What the last agent said, in case its conversation cannot go on.
-  std::string earlier_message;
+  Starter starter = Starter::pipeline;
+  // Those that worked on the same branch.
+  Sessions earlier;
   Briefing briefing;
 };
 
 // A writing Session that carries out the Task's order. With no Changes, it gets a new branch.
-Draft draft_agent_session(const Site& site, const Project& project, Task task, Changes changes);
+Draft draft_agent_session(const Site& site, const Project& project, Task task, Changes changes,
+                          Starter starter);
 Draft draft_check(const Site& site, const Project& project, Task task, Changes changes, Subject subject);
 
 // A Change at the base, on a branch that no one has, for each of the Task's repositories.

@@ -1,8 +1,14 @@
 #include "session/gates.hpp"
 
+#include <algorithm>
+
+#include "ledger/changes.hpp"
+#include "ledger/events.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
+#include "ledger/spending.hpp"
 #include "ledger/tasks.hpp"
+#include "session/casting.hpp"
 
 namespace drudge {
 namespace {
@@ -28,14 +34,16 @@ std::optional<Obstacle> scope_obstacle(const Ledger& ledger, const Task& task) {
                   {fmt::format("finish it, or run: drudge task abort {}", clash->holder)}};
 }
 
-std::optional<Obstacle> budget_obstacle(const Ledger& ledger, const Task& task, const Limits& limits) {
-  if (!task.token_budget && limits.task_cost_usd == Money{}) return std::nullopt;
+std::optional<Obstacle> budget_obstacle(const Ledger& ledger, const Task& task, const Settings& settings) {
+  const Money limit = settings.task_cost_limit();
+  if (!task.token_budget && limit == Money{}) return std::nullopt;
   const Spend spent = total_spend(sessions_of(ledger, task.id));
-  if (limits.task_cost_usd != Money{} && spent.cost_usd >= limits.task_cost_usd) {
-    return Obstacle{Phase::waiting_budget,
-                    fmt::format("it has cost {}, and limits.task_cost_usd is {}",
-                                format_money(spent.cost_usd), format_money(limits.task_cost_usd)),
-                    {"raise that limit to go on"}};
+  if (limit != Money{} && spent.cost_usd >= limit) {
+    return Obstacle{
+        Phase::waiting_budget,
+        fmt::format("it has cost {}, and {}.task_cost_usd is {}", format_money(spent.cost_usd),
+                    limit == settings.limits.task_cost_usd ? "limits" : "ceilings", format_money(limit)),
+        {"raise that limit to go on"}};
   }
   if (!task.token_budget || spent.tokens < *task.token_budget) return std::nullopt;
   return Obstacle{Phase::waiting_budget,
@@ -43,26 +51,119 @@ std::optional<Obstacle> budget_obstacle(const Ledger& ledger, const Task& task, 
                   {fmt::format("raise it with: drudge task edit {} --budget TOKENS", task.id)}};
 }
 
-void refuse_for(const std::optional<Obstacle>& obstacle, const Task& task) {
-  if (!obstacle) return;
-  throw Error{obstacle->phase == Phase::waiting_budget ? ErrorKind::budget_exceeded : ErrorKind::conflict,
-              fmt::format("cannot start {}: {}", task.id, obstacle->reason), obstacle->hint};
+std::optional<Obstacle> ceiling_obstacle(const Ledger& ledger, ProjectId project, const Settings& settings) {
+  for (const CeilingUse& use : ceiling_uses(ledger, project, settings.cost_ceilings(), now())) {
+    if (use.room() > Money{}) continue;
+    return Obstacle{Phase::waiting_budget,
+                    use.in_words(),
+                    {fmt::format("raise that limit, or wait until {}", local_time(use.resets_at))},
+                    use.resets_at};
+  }
+  return std::nullopt;
+}
+
+std::optional<Obstacle> pause_obstacle(const Ledger& ledger, Starter starter) {
+  const Hold hold = current_hold(ledger);
+  if (hold == Hold::none || (hold == Hold::drain && starter == Starter::pipeline)) return std::nullopt;
+  return Obstacle{Phase::paused,
+                  hold == Hold::drain ? "drudge is draining" : "drudge is paused",
+                  {"run: drudge unpause"}};
+}
+
+std::optional<Obstacle> latch_obstacle(const Ledger& ledger, const Task& task, const Settings& settings) {
+  const std::vector<Latch> latches = closed_latches(ledger, now());
+  const auto latch = latches.empty() ? std::nullopt : cast(ledger, settings, task, latches).latch;
+  if (!latch) return std::nullopt;
+  return Obstacle{
+      Phase::waiting_limit,
+      latch->in_words(),
+      {fmt::format("{} run: drudge limit clear {}",
+                   latch->needs_person() ? "put its login or its credit in order, and" : "to try sooner,",
+                   latch->harness)},
+      latch->until,
+      !latch->needs_person()};
+}
+
+// Stacked work goes on from a Task in review, so that one holds nothing up.
+std::optional<Obstacle> serial_obstacle(const Ledger& ledger, const Task& task, const Settings& settings) {
+  if (!settings.scheduler.serial) return std::nullopt;
+  std::vector statuses{Status::in_progress};
+  if (!settings.merge.stack) statuses.insert(statuses.end(), {Status::accepted, Status::review});
+  const auto other = other_task_in(ledger, task, statuses);
+  if (!other) return std::nullopt;
+  return Obstacle{Phase::queued,
+                  fmt::format("scheduler.serial is on, and {} is not finished", *other),
+                  {fmt::format("see: drudge task status {}", *other)}};
+}
+
+bool may_pass_dependencies(const Ledger& ledger, const Task& task, const Settings& settings,
+                           Starter starter) {
+  if (starter == Starter::outside || task.depends_on.empty()) return false;
+  const bool goes_on =
+      task.status != Status::ready && std::ranges::any_of(changes_of(ledger, task.id), &Change::is_stacked);
+  return goes_on || blocker_to_stack_on(ledger, task, settings);
+}
+
+bool was_dispatched(const Ledger& ledger, const Task& task) {
+  const Sessions sessions = sessions_of(ledger, task.id);
+  return !sessions.empty() && sessions.back().dispatched;
 }
 
 }  // namespace
 
-std::optional<Obstacle> find_obstacle(const Ledger& ledger, const Task& task, const Limits& limits) {
-  if (auto obstacle = dependency_obstacle(ledger, task)) return obstacle;
-  if (auto obstacle = scope_obstacle(ledger, task)) return obstacle;
-  return budget_obstacle(ledger, task, limits);
+std::optional<Obstacle> find_obstacle(const Ledger& ledger, const Task& task, const Settings& settings,
+                                      Starter starter) {
+  std::optional<Obstacle> found;
+  if (!may_pass_dependencies(ledger, task, settings, starter)) found = dependency_obstacle(ledger, task);
+  if (!found) found = scope_obstacle(ledger, task);
+  if (!found) found = budget_obstacle(ledger, task, settings);
+  if (found || starter == Starter::outside || !task.project_id) return found;
+  found = ceiling_obstacle(ledger, *task.project_id, settings);
+  if (found || starter == Starter::person) return found;
+  if (starter == Starter::scheduler || was_dispatched(ledger, task)) found = pause_obstacle(ledger, starter);
+  if (!found) found = latch_obstacle(ledger, task, settings);
+  if (!found && starter == Starter::scheduler) found = serial_obstacle(ledger, task, settings);
+  return found;
 }
 
-void check_gates(const Ledger& ledger, const Task& task, const Limits& limits) {
-  refuse_for(budget_obstacle(ledger, task, limits), task);
-  refuse_for(dependency_obstacle(ledger, task), task);
-  check_scope(ledger, task);
+std::optional<Obstacle> find_project_obstacle(const Ledger& ledger, ProjectId project,
+                                              const Settings& settings) {
+  if (auto obstacle = pause_obstacle(ledger, Starter::scheduler)) return obstacle;
+  return ceiling_obstacle(ledger, project, settings);
 }
 
-void check_scope(const Ledger& ledger, const Task& task) { refuse_for(scope_obstacle(ledger, task), task); }
+HeldBack::HeldBack(const Task& task, Obstacle found)
+    : Error{found.phase == Phase::waiting_budget ? ErrorKind::budget_exceeded : ErrorKind::conflict,
+            fmt::format("cannot start {}: {}", task.id, found.reason), found.hint},
+      obstacle{std::move(found)} {}
+
+void check_gates(const Ledger& ledger, const Task& task, const Settings& settings, Starter starter) {
+  auto obstacle = budget_obstacle(ledger, task, settings);
+  if (!obstacle) obstacle = find_obstacle(ledger, task, settings, starter);
+  if (obstacle) throw HeldBack{task, std::move(*obstacle)};
+}
+
+void check_scope(const Ledger& ledger, const Task& task) {
+  if (auto obstacle = scope_obstacle(ledger, task)) throw HeldBack{task, std::move(*obstacle)};
+}
+
+bool holds_every_dependency(const Ledger& ledger, const TaskId& blocker, const Task& task) {
+  return std::ranges::all_of(task.depends_on, [&](const TaskId& other) {
+    return !dependency_chain(ledger, blocker, other).empty();
+  });
+}
+
+std::optional<TaskId> blocker_to_stack_on(const Ledger& ledger, const Task& task, const Settings& settings) {
+  if (!settings.merge.stack) return std::nullopt;
+  std::optional<TaskId> found;
+  for (const TaskId& id : unmet_dependencies(ledger, task.id)) {
+    const Task blocker = get_task(ledger, id);
+    if (blocker.phase != Phase::awaiting_decision && blocker.status != Status::accepted) return std::nullopt;
+    if (holds_every_dependency(ledger, id, task) && blocker.project_id == task.project_id &&
+        !changes_of(ledger, id).empty())
+      found = id;
+  }
+  return found;
+}
 
 }  // namespace drudge

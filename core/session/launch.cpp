@@ -5,6 +5,7 @@
 #include "ledger/changes.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
+#include "ledger/spending.hpp"
 #include "ledger/tasks.hpp"
 #include "session/agent_run.hpp"
 #include "session/gates.hpp"
@@ -51,8 +52,12 @@ std::optional<Session> try_launch(Site& site, const Project& project, Draft draf
   Transaction transaction{site.ledger};
   auto drudger = free_drudger(site, project, draft);
   if (!drudger) return std::nullopt;
-  // Another Task may have taken the scope since the draft was made.
-  if (draft.plan.agent) check_gates(site.ledger, draft.task, project.settings.limits);
+  // Another Task may have taken the scope or the money since the draft was made.
+  if (draft.plan.agent) check_gates(site.ledger, draft.task, project.settings, draft.starter);
+  if (!draft.session.ceilings.empty()) {
+    renew_allowance(transaction, draft.session, project.id);
+    draft.plan.agent->allowance = draft.session.allowance;
+  }
   if (alongside) alongside(transaction);
   const std::string prompt = place_on(draft, project, *drudger);
 
@@ -72,6 +77,7 @@ std::optional<Session> try_launch(Site& site, const Project& project, Draft draf
   save_task(transaction, draft.task, "session.started",
             {{"session_id", session.id.text},
              {"kind", name_of(session.kind)},
+             {"harness", session.harness},
              {"slot", drudger->slot},
              {"session", logged_fields(session)}});
   transaction.commit();

@@ -3,10 +3,24 @@
 #include "util/patterns.hpp"
 
 namespace drudge {
+namespace {
 
-fs::file_time_type Leftovers::written_at(const std::string& file) const {
+std::int64_t written_at(const fs::path& file) {
   std::error_code deleted;
-  return fs::last_write_time(bench_->worktree.path() / file, deleted);
+  return fs::last_write_time(file, deleted).time_since_epoch().count();
+}
+
+}  // namespace
+
+void leave_out(TreeStatus& status, const fs::path& root, const Provided& provided) {
+  std::erase_if(status.files, [&](const std::string& file) {
+    const auto found = provided.find(file);
+    return found != provided.end() && (!found->second || found->second == written_at(root / file));
+  });
+}
+
+Leftovers::Leftovers(const Bench& bench) : bench_{&bench} {
+  for (const std::string& file : bench.copied) provided_[file];
 }
 
 void Leftovers::before_setup() {
@@ -20,17 +34,11 @@ void Leftovers::after_setup() {
   for (const std::string& file : read_status(bench_->worktree.git()).files) {
     if (before_setup_.contains(file)) continue;
     // The clock of file times is coarse, so the file is dated back: any write by the agent then shows.
-    std::error_code deleted;
-    if (fs::is_regular_file(fs::symlink_status(bench_->worktree.path() / file))) {
-      fs::last_write_time(bench_->worktree.path() / file, written_at(file) - 20ms, deleted);
-    }
-    from_setup_[file] = written_at(file);
+    const fs::path path = bench_->worktree.path() / file;
+    if (fs::is_regular_file(fs::symlink_status(path)))
+      fs::last_write_time(path, fs::last_write_time(path) - 20ms);
+    provided_.emplace(file, written_at(path));
   }
-}
-
-bool Leftovers::is_setups(const std::string& file) const {
-  const auto found = from_setup_.find(file);
-  return found != from_setup_.end() && found->second == written_at(file);
 }
 
 bool Leftovers::is_merging() const { return fs::exists(bench_->worktree.git_directory() / "MERGE_HEAD"); }
@@ -38,6 +46,11 @@ bool Leftovers::is_merging() const { return fs::exists(bench_->worktree.git_dire
 Strings Leftovers::unresolved() const {
   const Pattern markers{R"((?ms)^<{7} .*^>{7} )"};
   Strings files = bench_->conflicts;
+  if (is_worked_on() && bench_->worktree.health() == Health::usable) {
+    for (std::string& file : read_status(bench_->worktree.git()).conflicts) {
+      if (!contains(files, file)) files.push_back(std::move(file));
+    }
+  }
   std::erase_if(files, [&](const std::string& file) {
     const fs::path path = bench_->worktree.path() / file;
     return !fs::is_regular_file(fs::symlink_status(path)) || !markers.found_in(to_utf8(read_file(path)));
@@ -54,7 +67,11 @@ bool Leftovers::stage_them() const {
   worktree.clear_debris(bench_->plan.branch);
   TreeStatus status = read_status(worktree.git());
   if (status.is_clean()) return is_merging();
-  std::erase_if(status.files, [&](const std::string& file) { return is_setups(file); });
+  leave_out(status, worktree.path(), provided_);
+  // Another branch, which may be the base, is not drudge's to commit on. Close-out rescues the commit.
+  if (!status.branch.empty() && status.branch != bench_->plan.branch && !status.head.empty()) {
+    worktree.git().run({"update-ref", "--no-deref", "HEAD", status.head.text});
+  }
   stage(worktree.git(), status.files);
   return is_merging() || !worktree.git().test({"diff", "--cached", "--quiet"});
 }
@@ -62,19 +79,6 @@ bool Leftovers::stage_them() const {
 Strings Leftovers::commit_command(const std::string& message) const {
   if (is_merging()) return {"git", "commit", "--quiet", "--no-edit", "--cleanup=strip"};
   return {"git", "commit", "--quiet", "--message", message};
-}
-
-void Leftovers::drop_setup_files() const {
-  if (from_setup_.empty()) return;
-  const Git& git = bench_->worktree.git();
-  Strings files = read_status(git).files;
-  std::erase_if(files, [&](const std::string& file) { return !is_setups(file); });
-  if (files.empty()) return;
-  stage(git, files);
-  git.with({{"GIT_LITERAL_PATHSPECS", "1"}})
-      .run({"restore", "--staged", "--worktree", "--source=HEAD", "--pathspec-from-file=-",
-            "--pathspec-file-nul"},
-           join(files, {"\0", 1}));
 }
 
 }  // namespace drudge

@@ -16,7 +16,7 @@ struct RepositoryPlan : RepositorySettings {
   bool branch_exists = false;
   // A repository that the Task does not list is only there to be read.
   bool listed = false;
-  // What is merged in, or else unparked, before the agent starts.
+  // What is merged in, and unparked, before the agent starts.
   Commit merge;
   Commit parked;
 };

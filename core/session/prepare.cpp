@@ -4,6 +4,7 @@
 
 #include "session/handback.hpp"
 #include "session/liveness.hpp"
+#include "workspace/commits.hpp"
 #include "workspace/copy.hpp"
 #include "workspace/parking.hpp"
 #include "workspace/submodules.hpp"
@@ -25,16 +26,17 @@ void make_ready(const Worktree& worktree, const RepositoryPlan& plan, const Task
                                     : worktree.set_sparse(plan.sparse);
 }
 
-Strings merge_in(const Worktree& worktree, const RepositoryPlan& plan) {
-  const Strings arguments{"merge",
-                          "--quiet",
-                          "--ff",
-                          "--no-edit",
-                          "--no-gpg-sign",
-                          "--no-verify-signatures",
-                          "-m",
-                          fmt::format("Merge branch '{}' into {}", plan.base, plan.branch),
-                          plan.merge.text};
+Strings merge_in(const Worktree& worktree, const RepositoryPlan& plan, const Commit& commit,
+                 const Strings& options) {
+  Strings arguments{"merge",
+                    "--quiet",
+                    "--no-edit",
+                    "--no-gpg-sign",
+                    "--no-verify-signatures",
+                    "-m",
+                    fmt::format("Merge branch '{}' into {}", plan.base, plan.branch),
+                    commit.text};
+  arguments.insert(arguments.end(), options.begin(), options.end());
   const Finished merged = worktree.git().attempt(arguments);
   if (merged.ok()) return {};
   Strings conflicts = read_status(worktree.git()).conflicts;
@@ -42,18 +44,33 @@ Strings merge_in(const Worktree& worktree, const RepositoryPlan& plan) {
   return conflicts;
 }
 
+// A merge that was parked half done is begun again, and gets the files as they were left.
+bool resume_merge(Bench& bench) {
+  const RepositoryPlan& plan = bench.plan;
+  if (plan.parked.empty()) return false;
+  const std::vector<Commit> parents = read_commit(bench.worktree.git(), plan.parked).parents;
+  if (parents.size() != 2 || parents.front() != plan.commit) return false;
+  bench.conflicts = merge_in(bench.worktree, plan, parents.back(), {"--no-ff", "--no-commit"});
+  bench.worktree.git().run({"restore", "--worktree", "--source", plan.parked.text, "."});
+  return true;
+}
+
 void fill(Bench& bench, Journal& journal) {
-  const auto& [plan, worktree, conflicts] = bench;
+  const RepositoryPlan& plan = bench.plan;
+  const Worktree& worktree = bench.worktree;
   worktree.check_out(plan.commit, plan.branch, plan.branch_exists);
-  if (!plan.merge.empty()) {
-    bench.conflicts = merge_in(worktree, plan);
-  } else if (!plan.parked.empty() && !unpark(worktree, plan.parked)) {
-    journal.notice(fmt::format("the uncommitted work in {} no longer applies, and stays parked",
-                               abbreviated(plan.parked)));
+  if (!resume_merge(bench)) {
+    if (!plan.merge.empty()) bench.conflicts = merge_in(worktree, plan, plan.merge, {"--ff"});
+    if (!plan.parked.empty() && (!bench.conflicts.empty() || !unpark(worktree, plan.parked))) {
+      journal.notice(fmt::format("the uncommitted work in {} no longer applies, and stays parked",
+                                 abbreviated(plan.parked)));
+    }
   }
   update_submodules(worktree.git(), worktree.origin().directory());
   if (!plan.listed) return;
-  for (std::string& warning : copy_ignored_files(worktree, plan.copy)) journal.notice(std::move(warning));
+  Copied copied = copy_ignored_files(worktree, plan.copy);
+  bench.copied = std::move(copied.files);
+  for (std::string& warning : copied.warnings) journal.notice(std::move(warning));
 }
 
 }  // namespace

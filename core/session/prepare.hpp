@@ -11,6 +11,7 @@ struct Bench {
   Worktree worktree;
   // The files in conflict after the base was merged in.
   Strings conflicts;
+  Strings copied;
 };
 
 Git::Wrap wrap_of(const Sandbox& sandbox);

@@ -178,7 +178,7 @@ std::string build_prompt(const PromptFacts& facts) {
         "This task was begun earlier. See `git log` and `git status`, and go on from there. Whatever you "
         "write "
         "about it covers the whole task, not only this round." +
-            (facts.earlier_message.empty() ? "" : "\n\n" + fenced("last message", facts.earlier_message)));
+            (facts.earlier_message.empty() ? "" : "\n\n" + fenced("earlier work", facts.earlier_message)));
   }
   if (task.order) add_section(prompt, "What to do now", describe_order(*task.order));
   return prompt + "\n";

@@ -12,7 +12,7 @@ struct PromptFacts {
   const Settings& settings;
   const Changes& changes;
   const Briefing& briefing;
-  // What an earlier agent said last, for a conversation that cannot be resumed.
+  // What earlier agents said and did, for a conversation that cannot be resumed.
   std::string earlier_message;
 };
 

@@ -72,4 +72,13 @@ bool RunDirectory::is_quiet(Instant time) const {
   return limit != 0s && time - last_activity().value_or(time) > limit;
 }
 
+void RunDirectory::write_provided(const std::map<std::string, Provided>& provided) const {
+  if (!provided.empty()) replace_file(path_ / "provided.json", json::encode(provided) + "\n");
+}
+
+std::map<std::string, Provided> RunDirectory::read_provided() const {
+  const fs::path file = path_ / "provided.json";
+  return json::decode<std::map<std::string, Provided>>(fs::exists(file) ? read_file(file) : "{}");
+}
+
 }  // namespace drudge

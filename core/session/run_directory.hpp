@@ -5,6 +5,10 @@
 
 namespace drudge {
 
+// Files that drudge or setup put in a work tree, each with its time of writing. One with no time is never the
+// agent's work, whatever it does to it.
+using Provided = std::map<std::string, std::optional<std::int64_t>>;
+
 class RunDirectory {
  public:
   explicit RunDirectory(fs::path path) : path_{std::move(path)} {}
@@ -29,6 +33,10 @@ class RunDirectory {
   // What a supervisor found in its workspace and put in a safe place, for close-out to record.
   void add_kept(const std::vector<Kept>& kept) const;
   std::vector<Kept> read_kept() const;
+
+  // By repository.
+  void write_provided(const std::map<std::string, Provided>& provided) const;
+  std::map<std::string, Provided> read_provided() const;
 
   // Visits the events from `offset` on, and returns the offset after them.
   std::int64_t read_events(std::int64_t offset, const std::function<void(const AgentEvent&)>& visit) const;

@@ -6,12 +6,15 @@
 
 #include "config/load.hpp"
 #include "ledger/projects.hpp"
-#include "session/last_good.hpp"
 #include "session/daemon_record.hpp"
+#include "session/last_good.hpp"
 #include "session/liveness.hpp"
 
 namespace drudge {
 namespace {
+
+// Holds the path at which the project was registered, and moves with its directory.
+fs::path root_marker(const fs::path& root) { return ProjectPaths{root}.state() / "root"; }
 
 ProjectRecord wanted_record(const Ledger& ledger, const fs::path& root, const std::string& name) {
   const std::vector<ProjectRecord> all = list_projects(ledger);
@@ -24,6 +27,11 @@ ProjectRecord wanted_record(const Ledger& ledger, const fs::path& root, const st
   if (here != all.end())
     return namesake == all.end() || namesake == here ? ProjectRecord{here->id, name, root} : *here;
   // A project whose directory has gone has moved here, with its Tasks.
+  const fs::path earlier = fs::exists(root_marker(root)) ? read_file(root_marker(root)) : "";
+  if (const auto moved = std::ranges::find(all, earlier, &ProjectRecord::root);
+      moved != all.end() && !fs::exists(earlier)) {
+    return {moved->id, namesake == all.end() ? name : moved->name, root};
+  }
   if (namesake != all.end() && !fs::exists(namesake->root)) return {namesake->id, name, root};
   std::string free = name;
   for (int number = 2; named(free) != all.end(); ++number) free = fmt::format("{}-{}", name, number);
@@ -35,7 +43,8 @@ ProjectRecord wanted_record(const Ledger& ledger, const fs::path& root, const st
 Project load_project(const Site& site, const ProjectRecord& record) {
   const bool is_scheduled = find_daemon(site.ledger).has_value();
   try {
-    return {record, is_scheduled ? check_and_keep(site, record) : load_project_settings(load_machine_settings(site.home), record.root)};
+    return {record, is_scheduled ? check_and_keep(site, record)
+                                 : load_project_settings(load_machine_settings(site.home), record.root)};
   } catch (const Error&) {
     auto kept = is_scheduled ? last_good_settings(site.ledger, record) : std::nullopt;
     if (!kept) throw;
@@ -51,7 +60,8 @@ Project project_of(const Site& site, const Task& task) {
   return load_project(site, get_project(site.ledger, *task.project_id));
 }
 
-pid_t spawn_internal(const Site& site, const std::string& role, const std::string& subject, const std::vector<int>& descriptors) {
+pid_t spawn_internal(const Site& site, const std::string& role, const std::string& subject,
+                     const std::vector<int>& descriptors) {
   Environment env = without(current_environment(), {session_variable});
   env["DRUDGE_HOME"] = site.home;
   if (env.contains("DRUDGE_PLUGIN_PATH")) {
@@ -74,11 +84,18 @@ TaskLock::~TaskLock() { [[maybe_unused]] const int failed = ftruncate(lock_.fd()
 
 ProjectRecord register_project(Ledger& ledger, const fs::path& root, const std::string& name) {
   const auto known = project_at(ledger, root);
-  if (known && (known->name == name || known->name == wanted_record(ledger, root, name).name)) return *known;
-  Transaction transaction{ledger};
-  ProjectRecord record = wanted_record(ledger, root, name);
-  save_project(transaction, record);
-  transaction.commit();
+  const bool is_current =
+      known && (known->name == name || known->name == wanted_record(ledger, root, name).name);
+  ProjectRecord record = known.value_or(ProjectRecord{});
+  if (!is_current) {
+    Transaction transaction{ledger};
+    record = wanted_record(ledger, root, name);
+    save_project(transaction, record);
+    transaction.commit();
+  }
+  const fs::path marker = root_marker(root);
+  if (fs::is_directory(marker.parent_path()) && (!is_current || !fs::exists(marker)))
+    replace_file(marker, root.native());
   return record;
 }
 

@@ -28,11 +28,13 @@ struct CommandLog {
 
 class Stages {
  public:
-  Stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree, Journal& journal)
+  Stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree, Journal& journal,
+         Allowance& allowance)
       : directory_{directory},
         plugins_{plugins},
         tree_{tree},
         journal_{journal},
+        allowance_{allowance},
         plan_{directory.read_plan()},
         sandbox_{plugins, plan_.sandbox},
         env_{command_environment(plan_)} {}
@@ -125,6 +127,11 @@ class Stages {
   }
 
   Ending work() {
+    std::map<std::string, Provided> provided;
+    for (const Leftovers& leftovers : leftovers_) {
+      if (!leftovers.provided().empty()) provided[leftovers.bench().plan.path] = leftovers.provided();
+    }
+    directory_.write_provided(provided);
     AgentRequest request =
         agent_request(plan_, read_file(directory_.prompt()), agent_environment(plan_, env_));
     request.scratch = directory_.scratch();
@@ -134,7 +141,7 @@ class Stages {
                               {bench.worktree.git_directory(), bench.worktree.common_directory()});
     }
     journal_.add(event::Step{Stage::agent, plan_.agent->harness.name});
-    return run_agent(plan_, request, sandbox_, directory_, tree_, journal_);
+    return run_agent(plan_, request, sandbox_, directory_, tree_, journal_, allowance_);
   }
 
   Ending commit_leftovers() {
@@ -148,7 +155,6 @@ class Stages {
                                     leftovers.commit_command(plan_.agent->leftovers_message), "git commit");
         if (!ending.is_clean()) return ending;
       }
-      leftovers.drop_setup_files();
     }
     return {Stage::commit};
   }
@@ -157,6 +163,7 @@ class Stages {
   const PluginPath& plugins_;
   Tree& tree_;
   Journal& journal_;
+  Allowance& allowance_;
   Plan plan_;
   Sandbox sandbox_;
   Environment env_;
@@ -166,12 +173,13 @@ class Stages {
 
 }  // namespace
 
-Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree) {
+Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree,
+                  Allowance& allowance) {
   const Stopwatch stopwatch;
   Journal journal{directory};
   Ending ending;
   try {
-    ending = Stages{directory, plugins, tree, journal}.run();
+    ending = Stages{directory, plugins, tree, journal, allowance}.run();
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {

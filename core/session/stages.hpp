@@ -2,12 +2,13 @@
 // leftovers.
 #pragma once
 
+#include "session/allowance.hpp"
 #include "session/run_directory.hpp"
 #include "session/tree.hpp"
 
 namespace drudge {
 
 // A failure of any kind becomes the Ending. Only Interrupted is thrown.
-Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree);
+Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree, Allowance& allowance);
 
 }  // namespace drudge

@@ -6,8 +6,7 @@
 
 #include <array>
 
-#include "ledger/projects.hpp"
-#include "ledger/sessions.hpp"
+#include "session/metering.hpp"
 #include "session/stages.hpp"
 #include "util/log.hpp"
 
@@ -26,62 +25,40 @@ Fd adopt(Handed number) {
   return Fd{number};
 }
 
-class Metering {
- public:
-  Metering(fs::path ledger_file, const RunDirectory& directory, const Plan& plan)
-      : ledger_file_{std::move(ledger_file)}, directory_{directory}, plan_{plan} {}
+// With no daemon, nothing else would send a notification before the Session ends. A sender that the end of
+// the Session cuts short is made up for then.
+void send_notifications(const fs::path& ledger_file) try {
+  const Fd nothing = open_file("/dev/null", O_RDWR);
+  spawn({{own_program(), "internal", "announce", ledger_file, "-"}, "/", current_environment()},
+        {nothing.get(), nothing.get(), nothing.get()});
+} catch (const Error& error) {
+  log(LogLevel::warn, error.full_text());
+}
 
-  // The events file is the record, so what fails here is made up for at close-out.
-  void update() try {
-    offset_ = directory_.read_events(offset_, [&](const AgentEvent& event) { digest_.add(event); });
-    if (offset_ == stored_) return;
-    if (!ledger_) ledger_.emplace(ledger_file_);
-    Transaction transaction{*ledger_};
-    Session session = get_session(*ledger_, plan_.session);
-    meter_session(transaction, session, digest_, offset_);
-    if (auto drudger = drudger_occupied_by(*ledger_, plan_.task);
-        drudger && digest_.stage > Stage::workspace) {
-      drudger->sandbox_health = drudger->workspace_health = Health::usable;
-      drudger->checked_at = transaction.time();
-      save_drudger(transaction, *drudger);
-    }
-    transaction.commit();
-    stored_ = offset_;
-  } catch (const std::exception& error) {
-    if (!std::exchange(complained_, true))
-      log(LogLevel::warn, "cannot meter the session: " + full_text(error));
-  }
-
- private:
-  fs::path ledger_file_;
-  const RunDirectory& directory_;
-  const Plan& plan_;
-  std::optional<Ledger> ledger_;
-  Digest digest_;
-  std::int64_t offset_ = 0;
-  std::int64_t stored_ = 0;
-  bool complained_ = false;
-};
-
-void watch_inner_half(pid_t inner, const Fd& stop, Metering metering) {
+void watch_inner_half(pid_t inner, const Fd& stop, const Allowance& allowance,
+                      const std::function<void()>& meter) {
   const Fd ended = watch_process(inner);
   std::optional<Deadline> give_up;
   while (!give_up || !give_up->passed()) {
-    std::array<pollfd, 2> watched{{{ended.get(), POLLIN, 0}, {give_up ? -1 : stop.get(), POLLIN, 0}}};
+    std::array<pollfd, 3> watched{{{ended.get(), POLLIN, 0},
+                                   {give_up ? -1 : stop.get(), POLLIN, 0},
+                                   {allowance.requests().get(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), Deadline{metering_interval}.milliseconds_left());
     if (watched[0].revents != 0) return;
     if (watched[1].revents != 0) give_up.emplace(time_to_stop);
-    if (!give_up) metering.update();
+    if (watched[2].revents != 0) allowance.requests().read_some();
+    if (!give_up) meter();
   }
 }
 
-void run_inner_half(const fs::path& home, const RunDirectory& directory, const Fd& stop, const Fd& outer) {
+void run_inner_half(const fs::path& home, const RunDirectory& directory, const Fd& stop, const Fd& outer,
+                    Allowance& allowance) {
   // Apart from the outer half's group, so that one signal to a group cannot kill both.
   setpgid(0, 0);
   become_subreaper();
   try {
     Tree tree{stop, outer};
-    const Ending ending = run_stages(directory, PluginPath::standard(home), tree);
+    const Ending ending = run_stages(directory, PluginPath::standard(home), tree, allowance);
     end_descendants(500ms);
     directory.write_ending(ending);
   } catch (const Interrupted&) {
@@ -98,24 +75,31 @@ WaitingSupervisor::WaitingSupervisor(const Site& site, const RunDirectory& direc
   const Fd nothing = open_file("/dev/null", O_RDWR);
   const Fd log_file = open_for_appending(directory.supervisor_log());
   pid_ = spawn_internal(site, "supervise", directory.path(),
-               {nothing.get(), nothing.get(), log_file.get(), lifelines.lock.fd().get(), lifelines.stop.get(),
-                go_.read.get()});
+                        {nothing.get(), nothing.get(), log_file.get(), lifelines.lock.fd().get(),
+                         lifelines.stop.get(), go_.read.get()});
 }
 
 void supervise(const fs::path& home, const fs::path& ledger_file, const RunDirectory& directory) {
-  const Fd lock = adopt(lock_descriptor);
+  [[maybe_unused]] const Fd lock = adopt(lock_descriptor);
   const Fd stop = adopt(stop_descriptor);
   const Plan plan = directory.read_plan();
   if (!adopt(go_descriptor).read_some().value_or("").empty()) {
     become_subreaper();
     const pid_t outer = getpid();
     const Fd outer_ended = watch_process(outer);
+    Allowance allowance{plan.agent ? plan.agent->allowance : std::nullopt};
     const pid_t inner = fork();
     if (inner < 0) throw_system_error("start the supervisor");
     if (inner == 0) {
-      run_inner_half(home, directory, stop, outer_ended);
+      // Its own git commands carry the id too, so that they are found if both halves are killed.
+      setenv(session_variable, plan.session.text.c_str(), 1);
+      run_inner_half(home, directory, stop, outer_ended, allowance);
+      unsetenv(session_variable);
     } else {
-      watch_inner_half(inner, stop, {ledger_file, directory, plan});
+      Metering metering{ledger_file, directory, plan, allowance};
+      watch_inner_half(inner, stop, allowance, [&] {
+        if (metering.update()) send_notifications(ledger_file);
+      });
     }
     end_descendants(500ms);
     if (inner == 0 && getppid() == outer) _exit(0);

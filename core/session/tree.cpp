@@ -45,6 +45,15 @@ void feed(Fd& fd, const Tree::Job& job) {
 Tree::Tree(const Fd& stop, const Fd& partner)
     : stop_{stop}, partner_{partner}, signals_{watch_signals({SIGCHLD, SIGTERM, SIGINT, SIGHUP})} {}
 
+bool Tree::hold_still(const std::function<bool()>& decide) const {
+  kill(-leader_, SIGSTOP);
+  const bool goes_on = decide();
+  // Sent before it runs again, so that it does no more work.
+  if (!goes_on) kill(-leader_, SIGTERM);
+  kill(-leader_, SIGCONT);
+  return goes_on;
+}
+
 bool Tree::is_asked_to_stop() const { return is_readable(stop_); }
 
 void Tree::wait(const Fd& input, bool heed_stop, Deadline deadline) const {
@@ -84,6 +93,7 @@ Tree::Exit Tree::run(const Job& job) {
   Pipe out;
   Pipe err;
   const pid_t child = spawn(job.program, {in.read.get(), out.write.get(), (job.err ? err : out).write.get()});
+  leader_ = child;
   for (Fd* childs_end : {&in.read, &out.write, &err.write}) childs_end->close();
   for (const Fd* our_end : {&in.write, &out.read, &err.read}) our_end->make_nonblocking();
   const auto heard = std::make_shared<bool>(false);
@@ -108,7 +118,7 @@ Tree::Exit Tree::run(const Job& job) {
     if (!cause) {
       cause = cause_to_end(job, *heard);
       if (cause) {
-        kill(-child, SIGTERM);
+        if (*cause != Cause::ceiling) kill(-child, SIGTERM);
         kill_at = Deadline{time_to_exit};
       }
     } else if (kill_at.passed()) {

@@ -41,6 +41,8 @@ class Tree {
 
   // Throws Interrupted.
   Exit run(const Job& job);
+  // For a job's `check`: its process group is stopped while `decide` runs. Returns what that returns.
+  bool hold_still(const std::function<bool()>& decide) const;
   bool is_asked_to_stop() const;
   // Ends every process, and passes on the last of their output.
   void end_all();
@@ -58,6 +60,7 @@ class Tree {
   const Fd& stop_;
   const Fd& partner_;
   Fd signals_;
+  pid_t leader_ = 0;
   std::list<Output> outputs_;
   std::uint64_t bytes_read_ = 0;
 };

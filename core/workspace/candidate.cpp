@@ -29,13 +29,18 @@ std::string pick(const Git& git, const Commit& commit, const Commit& parent, con
 
 // Commits that apply only with a later resolution are folded into one last commit, so the result is always
 // the tree that a merge gives.
-Commit rebase(const Git& git, const Commit& head, const Commit& onto, const std::string& final_tree,
+Commit rebase(const Git& git, const Change& change, const Commit& onto, const std::string& final_tree,
               const std::string& message) {
-  if (git.is_ancestor(onto, head) && commits_between(git, onto, head, {"--merges"}).empty()) return head;
+  const Commit& head = change.head;
+  if (git.is_ancestor(change.base, onto) && git.is_ancestor(onto, head) &&
+      commits_between(git, onto, head, {"--merges"}).empty())
+    return head;
   const CommitWriter writer{git};
   Commit tip = onto;
   std::string tree = read_commit(git, onto).tree;
-  for (const Commit& commit : commits_between(git, onto, head, {"--no-merges"})) {
+  Strings own_commits{"--no-merges", "^" + change.base.text};
+  if (change.is_stacked()) own_commits.push_back("^" + change.stacked_on.text);
+  for (const Commit& commit : commits_between(git, onto, head, own_commits)) {
     CommitData data = read_commit(git, commit);
     data.tree = data.parents.empty() ? "" : pick(git, commit, data.parents.front(), tree);
     if (data.tree.empty()) break;
@@ -49,17 +54,30 @@ Commit rebase(const Git& git, const Commit& head, const Commit& onto, const std:
 
 }  // namespace
 
+Strings conflicts_between(const Git& git, const Commit& ours, const Commit& theirs) {
+  return merge_trees(git, ours, theirs).conflicts;
+}
+
+Commit base_to_merge(const Git& git, const Change& change, const Commit& base) {
+  if (git.is_ancestor(change.base, base)) return base;
+  return {
+      git.run({"commit-tree", "--no-gpg-sign", "-m", fmt::format("Take the files of {}", change.base_branch),
+               "-p", base.text, "-p", change.base.text, base.text + "^{tree}"})};
+}
+
 Candidate make_candidate(const Git& git, const Change& change, const Commit& onto, MergeMethod method,
                          const std::string& message) {
-  const Merged merged = merge_trees(git, onto, change.head);
+  const Commit ours = base_to_merge(git, change, onto);
+  const Merged merged = merge_trees(git, ours, change.head);
   if (merged.tree.empty()) return {.conflicts = merged.conflicts};
   if (merged.tree == read_commit(git, onto).tree) return {.commit = onto};
   Candidate candidate{.same_files = merged.tree == read_commit(git, change.head).tree};
   if (method == MergeMethod::rebase) {
-    candidate.commit = rebase(git, change.head, onto, merged.tree, message);
+    candidate.commit = rebase(git, change, onto, merged.tree, message);
   } else {
     CommitData data{merged.tree, {onto}, message};
-    if (method == MergeMethod::merge) data.parents.push_back(change.head);
+    // Commits under the work that the base does not hold must not look merged.
+    if (method == MergeMethod::merge && ours == onto) data.parents.push_back(change.head);
     candidate.commit = CommitWriter{git}.write(data);
   }
   return candidate;

@@ -14,6 +14,13 @@ struct Candidate {
   bool same_files = false;
 };
 
+// The files in which two commits conflict.
+Strings conflicts_between(const Git& git, const Commit& ours, const Commit& theirs);
+// What to merge into the Change to bring it up to `base`. The branch may not hold what the Change was cut
+// from: a blocker was squashed, or a person rewrote history. Then it is a commit with the files of `base` and
+// both histories, so that only the Change's own work is merged.
+Commit base_to_merge(const Git& git, const Change& change, const Commit& base);
+
 Candidate make_candidate(const Git& git, const Change& change, const Commit& onto, MergeMethod method,
                          const std::string& message);
 

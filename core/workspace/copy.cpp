@@ -16,7 +16,8 @@ Strings untracked_files(const Git& git, const Strings& selection) {
 void make_room(const fs::path& root, const fs::path& file) {
   fs::path path = root;
   for (const fs::path& part : file.parent_path()) {
-    if (fs::is_symlink(path /= part)) fs::remove(path);
+    path /= part;
+    if (fs::is_symlink(path)) fs::remove(path);
   }
   fs::create_directories(path);
   fs::remove_all(root / file);
@@ -24,7 +25,7 @@ void make_room(const fs::path& root, const fs::path& file) {
 
 }  // namespace
 
-Strings copy_ignored_files(const Worktree& worktree, const Strings& paths) {
+Copied copy_ignored_files(const Worktree& worktree, const Strings& paths) {
   const Git& origin = worktree.origin();
   Strings warnings;
   Strings files;
@@ -37,7 +38,7 @@ Strings copy_ignored_files(const Worktree& worktree, const Strings& paths) {
       warnings.push_back(fmt::format("did not copy {}: the checkout has no such untracked file", path));
     files.insert(files.end(), found.begin(), found.end());
   }
-  if (files.empty()) return warnings;
+  if (files.empty()) return {{}, warnings};
 
   const Strings ignored = split(
       worktree.git().attempt({"check-ignore", "-z", "--stdin"}, join(files, {"\0", 1}) + '\0').out, '\0');
@@ -50,7 +51,7 @@ Strings copy_ignored_files(const Worktree& worktree, const Strings& paths) {
     warnings.push_back(
         fmt::format("did not copy {}: git does not ignore that on this branch", list_some(files)));
   }
-  return warnings;
+  return {ignored, warnings};
 }
 
 }  // namespace drudge

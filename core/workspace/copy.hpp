@@ -5,8 +5,14 @@
 
 namespace drudge {
 
+struct Copied {
+  Strings files;
+  // One for each path that could not be copied.
+  Strings warnings;
+};
+
 // Copies `paths`, and what the checkout's .worktreeinclude matches. A file that the worktree does not ignore
-// is left out, since it would be committed. Returns a warning for each path that could not be copied.
-Strings copy_ignored_files(const Worktree& worktree, const Strings& paths);
+// is left out, since it would be committed.
+Copied copy_ignored_files(const Worktree& worktree, const Strings& paths);
 
 }  // namespace drudge

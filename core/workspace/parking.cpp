@@ -19,6 +19,8 @@ Commit commit_leftovers(const Git& git, const TreeStatus& status, const TaskId& 
   Strings arguments{"commit-tree", "--no-gpg-sign", "-m", fmt::format("Uncommitted work of {}", task),
                     git.run({"write-tree"})};
   if (!status.head.empty()) arguments.insert(arguments.end(), {"-p", status.head.text});
+  if (const Commit merging = git.resolve("MERGE_HEAD"); !merging.empty())
+    arguments.insert(arguments.end(), {"-p", merging.text});
   // Keeping work must not depend on the user having told git a name.
   const Environment author{{"GIT_AUTHOR_NAME", "drudge"},
                            {"GIT_AUTHOR_EMAIL", "drudge@localhost"},
@@ -71,6 +73,15 @@ Parked park(const Worktree& worktree, const TreeStatus& status, const TaskId& ta
     parked.kept.push_back(
         {task, worktree.repository(), ref, parked.leftovers, "uncommitted: " + list_some(status.files, 3)});
   }
+  for (const std::string& line :
+       fs::exists(worktree.autostashes()) ? lines(read_file(worktree.autostashes())) : Strings{}) {
+    const Commit stash = worktree.git().resolve(line);
+    if (stash.empty()) continue;
+    worktree.origin().run({"update-ref", parked_ref(task, stash), stash.text});
+    parked.kept.push_back({task, worktree.repository(), parked_ref(task, stash), stash,
+                           "files that an unfinished rebase or merge had stashed"});
+  }
+  fs::remove(worktree.autostashes());
   park_inner_repositories(worktree, worktree.git(), status, task, parked.kept);
   return parked;
 }

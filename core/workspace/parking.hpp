@@ -9,7 +9,7 @@ namespace drudge {
 
 struct Parked {
   std::vector<Kept> kept;
-  // The worktree's own uncommitted files, as a commit on top of its HEAD.
+  // The worktree's own uncommitted files, as a commit on top of its HEAD and of what was being merged.
   Commit leftovers;
 };
 

@@ -96,7 +96,10 @@ void refresh(const Git& git, Change& change) {
   }
   if (!change.has_work()) return;
   const Finished shared = git.attempt({"merge-base", tip.text, std::string{local} + change.base_branch});
-  if (shared.ok()) change.base = {std::string{trim(shared.out)}};
+  const Commit base{std::string{trim(shared.out)}};
+  const bool keeps_blocker = shared.ok() && change.stands_on_blocker() &&
+                             git.is_ancestor(base, change.base) && git.is_ancestor(change.base, tip);
+  if (shared.ok() && !keeps_blocker) change.base = base;
 }
 
 void delete_branch(const Git& git, const std::string& branch, const Commit& tip) {

@@ -75,7 +75,12 @@ void Worktree::set_sparse(const Strings& folders) const {
 
 void Worktree::clear_debris(const std::string& branch) const {
   const fs::path own = git_directory();
-  for (const char* name : {"index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer"})
+  for (const char* name : {"rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"}) {
+    if (fs::is_regular_file(own / name))
+      open_for_appending(autostashes()).write_all(first_line(read_file(own / name)) + "\n");
+  }
+  for (const char* name :
+       {"MERGE_AUTOSTASH", "index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer"})
     fs::remove_all(own / name);
   if (!branch.empty()) fs::remove(common_directory() / "refs" / "heads" / (branch + ".lock"));
 }

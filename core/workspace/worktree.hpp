@@ -32,6 +32,8 @@ class Worktree {
 
   // Removes the locks and the half-done operations that a killed git leaves. No process may be at work in it.
   void clear_debris(const std::string& branch) const;
+  // Lists the commits that those operations had stashed, until they are parked.
+  fs::path autostashes() const { return git_directory() / "drudge-autostashes"; }
   // These two destroy what is not committed: park it first. Ignored files survive `reset`.
   void reset(const Commit& commit) const;
   void remove() const;

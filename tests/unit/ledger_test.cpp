@@ -53,9 +53,12 @@ TEST_CASE("usage that is metered twice counts once, and outlives its task") {
   const Task task = scratch.add();
   Session session{.id = {"one"}, .task_id = task.id, .number = 1};
   Transaction transaction{scratch.ledger};
-  meter_session(transaction, session, {.spend = {1000}}, 10);
-  meter_session(transaction, session, {.spend = {1800}}, 20);
-  meter_session(transaction, session, {.spend = {1000}}, 10);
+  const auto digest = [](std::int64_t tokens) {
+    return Digest{.spend = {tokens}, .by_model = {{"", {tokens}}}};
+  };
+  meter_session(transaction, session, digest(1000), 10);
+  meter_session(transaction, session, digest(1800), 20);
+  meter_session(transaction, session, digest(1000), 10);
   remove_task(transaction, task);
   CHECK(usage_totals(scratch.ledger, {}).metered_tokens == 1800);
 }

@@ -1,0 +1,52 @@
+#include "session/allowance.hpp"
+
+#include <poll.h>
+
+#include <array>
+#include <cstring>
+
+#include "util/time.hpp"
+
+namespace drudge {
+namespace {
+
+// The agent stands still meanwhile, so this costs no money.
+constexpr Duration patience = 3s;
+
+// A pipe passes so few bytes whole.
+using Grant = std::array<std::int64_t, 2>;
+
+}  // namespace
+
+Allowance::Allowance(std::optional<Money> first) : amount_{first} {
+  for (const Fd* end : {&requests_.read, &requests_.write, &grants_.read, &grants_.write})
+    end->make_nonblocking();
+}
+
+bool Allowance::covers(Money spent) {
+  if (!amount_) return true;
+  if (const auto bytes = grants_.read.read_some(); bytes && bytes->size() >= sizeof(Grant)) {
+    Grant last{};
+    std::memcpy(last.data(), bytes->data() + bytes->size() - sizeof last, sizeof last);
+    amount_ = Money{last[0]};
+    metered_ = Money{last[1]};
+  }
+  return spent < *amount_;
+}
+
+bool Allowance::renew(Money spent) {
+  requests_.write.write_some("\n");
+  for (const Deadline deadline{patience}; !covers(spent);) {
+    if (metered_ == spent || deadline.passed()) return false;
+    pollfd watched{grants_.read.get(), POLLIN, 0};
+    poll(&watched, 1, deadline.milliseconds_left());
+  }
+  return true;
+}
+
+void Allowance::grant(Money allowance, Money metered) const {
+  const Grant grant{allowance.count, metered.count};
+  if (amount_) grants_.write.write_some({reinterpret_cast<const char*>(grant.data()), sizeof grant});
+}
+
+}  // namespace drudge
