@@ -187,7 +187,7 @@ Routed route(Context& context, const Route& given) {
   const auto candidates = weigh_targets({task.kind, given.required_context, routing.allow_paid}, profiles,
                                         routing.targets, now());
   RoutePlan plan{{task.id}};
-  for (const Candidate& each : candidates) {
+  for (const WeighedTarget& each : candidates) {
     plan.options.push_back({each.id, each.class_, each.reasons.empty(), each.reasons, each.cost,
                             each.context_limit, each.harness, each.model});
   }

@@ -103,7 +103,7 @@ std::vector<Parameter> with_ticket_fields(std::vector<Parameter> own) {
 
 void apply_fields(const Site& site, const TicketFields& fields, Task& task) {
   const auto set = [](auto& target, const auto& given) {
-    if (given) target = *given;
+    if (given) target = given.value();
   };
   // What only repeated the title follows it.
   for (std::string* text : {&task.objective, &task.acceptance}) {

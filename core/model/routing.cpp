@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::int64_t heavy_from = 32000;
 
-Candidate weigh(const Workload& work, const Target& target) {
-  Candidate candidate{target};
+WeighedTarget weigh(const Workload& work, const Target& target) {
+  WeighedTarget candidate{target};
   if (std::ranges::count(target.kinds, work.kind) == 0)
     candidate.reasons.push_back(fmt::format("does not handle the kind {}", name_of(work.kind)));
   if (target.context_limit < work.context_bytes) {
@@ -27,9 +27,9 @@ bool Workload::is_heavy() const {
   return kind == TaskKind::planning || kind == TaskKind::closure || context_bytes >= heavy_from;
 }
 
-std::vector<Candidate> weigh_targets(const Workload& work, const std::vector<Profile>& profiles,
-                                     const std::vector<Target>& targets, Instant time) {
-  std::vector<Candidate> candidates;
+std::vector<WeighedTarget> weigh_targets(const Workload& work, const std::vector<Profile>& profiles,
+                                         const std::vector<Target>& targets, Instant time) {
+  std::vector<WeighedTarget> candidates;
   for (const Profile& profile : profiles) {
     candidates.push_back(weigh(
         work, {profile, profile.context_limit >= heavy_from ? TargetClass::heavy : TargetClass::light}));
@@ -46,9 +46,9 @@ std::vector<Candidate> weigh_targets(const Workload& work, const std::vector<Pro
   return candidates;
 }
 
-std::optional<Target> recommend(const std::vector<Candidate>& candidates) {
+std::optional<Target> recommend(const std::vector<WeighedTarget>& candidates) {
   const auto found =
-      std::ranges::find_if(candidates, [](const Candidate& each) { return each.reasons.empty(); });
+      std::ranges::find_if(candidates, [](const WeighedTarget& each) { return each.reasons.empty(); });
   return found == candidates.end() ? std::nullopt : std::optional<Target>{*found};
 }
 

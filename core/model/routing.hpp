@@ -13,15 +13,15 @@ struct Workload {
   bool is_heavy() const;
 };
 
-struct Candidate : Target {
+struct WeighedTarget : Target {
   // Why it is not eligible.
   Strings reasons;
 };
 
 // The profiles in the order given or, when there is none, the targets.
-std::vector<Candidate> weigh_targets(const Workload& work, const std::vector<Profile>& profiles,
-                                     const std::vector<Target>& targets, Instant time);
+std::vector<WeighedTarget> weigh_targets(const Workload& work, const std::vector<Profile>& profiles,
+                                         const std::vector<Target>& targets, Instant time);
 // The first that is eligible.
-std::optional<Target> recommend(const std::vector<Candidate>& candidates);
+std::optional<Target> recommend(const std::vector<WeighedTarget>& candidates);
 
 }  // namespace drudge

@@ -122,7 +122,9 @@ class Scheduler::State {
   bool take_requests() {
     for (const char request : seat_.requests().read_some().value_or("")) {
       if (request == static_cast<char>(DaemonRequest::stop)) end(SchedulerEnd::stopped);
-      if (request == static_cast<char>(DaemonRequest::drain)) is_draining_ = true;
+      if (request == static_cast<char>(DaemonRequest::drain) && !std::exchange(is_draining_, true)) {
+        say(LogLevel::info, "the scheduler starts nothing more, and ends once no task is under way");
+      }
     }
     return !end_;
   }

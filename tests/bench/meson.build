@@ -1,5 +1,5 @@
 # Run by scripts/bench, not with the tests.
-bench = executable('bench', 'ledger_bench.cpp', 'launch_bench.cpp', 'measure.cpp',
+bench = executable('bench', 'daemon_bench.cpp', 'ledger_bench.cpp', 'launch_bench.cpp', 'measure.cpp',
   dependencies: [test_main, world],
   override_options: test_options,
 )

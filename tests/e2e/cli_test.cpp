@@ -118,7 +118,8 @@ TEST_CASE("input past a limit is refused by that limit's name") {
 TEST_CASE("output is one JSON object with sorted keys, or text when asked") {
   const World world;
   world.add("Naïve \x1b[31mtitle");
-  CHECK(world.ok({"--compact", "pause"}).out == "{\"command\":\"pause\",\"ok\":true,\"paused\":true}\n");
+  CHECK(world.ok({"--compact", "limit", "clear"}).out ==
+        "{\"cleared\":[],\"command\":\"limit clear\",\"ok\":true}\n");
   const std::string text = world.ok({"task", "list", "--format", "text"}).out;
   CHECK_THAT(text, Has("Naïve title"));
   CHECK_THAT(text, !Has("\x1b"));

@@ -3,6 +3,7 @@ e2e_test = executable('e2e-test',
   'cli_test.cpp',
   'control_test.cpp',
   'exchange_test.cpp',
+  'keeping_test.cpp',
   'lease_test.cpp',
   'merge_test.cpp',
   'packet_test.cpp',
@@ -14,6 +15,13 @@ e2e_test = executable('e2e-test',
   override_options: test_options,
 )
 test('e2e', e2e_test, depends: [drudge, plugins], timeout: 900)
+
+scheduler_test = executable('scheduler-test',
+  'chaos_test.cpp', 'daemon_test.cpp', 'dispatch_test.cpp', 'limits_test.cpp', 'line_test.cpp', 'money_test.cpp',
+  dependencies: [test_main, world],
+  override_options: test_options,
+)
+test('scheduler', scheduler_test, depends: [drudge, plugins], timeout: 900)
 
 # Needs DRUDGE_TEST_AGENTS, and a network namespace with only loopback.
 real_agents_test = executable('real-agents-test', 'real_agents_test.cpp',

@@ -35,3 +35,54 @@ TEST_CASE("a real agent takes a task through a failed verify, a resumed fix and 
   CHECK(world.accept().state() == "DONE/merged");
   CHECK(world.sh("git ls-files; cat whole.txt") == "whole.txt\nhello");
 }
+
+TEST_CASE("a real claude that hits its usage limit hands its task to a real codex, which finishes it") {
+  const Reply limit{
+      .status = 429,
+      .body =
+          {R"({"type":"error","error":{"type":"rate_limit_error","message":"The usage limit has been reached"}})"},
+      .headers = {
+          {"retry-after", "9000"},
+          {"anthropic-ratelimit-unified-status", "rejected"},
+          {"anthropic-ratelimit-unified-representative-claim", "five_hour"},
+          {"anthropic-ratelimit-unified-reset", std::to_string((now() + 2h).time_since_epoch() / 1s)}}};
+  const RealAgent claude{
+      "claude", {{{.say = "I will rename it in two steps.", .run = "git mv README.md halfway.txt"}, limit}}};
+  const RealAgent codex{"codex", {{runs("git mv halfway.txt whole.txt"), says("Now it is whole.")}}};
+  World world{"",
+              "agent = {harness = 'claude', fallback = ['codex']}\nmerge.policy = "
+              "'auto'\n[[repositories]]\nverify = ['ls whole.txt']"};
+  // claude has usage limits only with a subscription.
+  world.env = overlay(without(overlay(claude.environment(), codex.environment()), {"ANTHROPIC_API_KEY"}),
+                      {{"CLAUDE_CODE_OAUTH_TOKEN", "dummy-token"},
+                       {"SCRATCH", world.scratch()},
+                       {"DRUDGE_HOME", world.home()}});
+  world.add_machine_settings(fmt::format("agents.claude.program = '{}'\nagents.codex.program = '{}'",
+                                         claude.program().string(), codex.program().string()));
+  world.add("Rename the README", {"--queue"});
+  world.ok({"work"});
+
+  const Answer task = world.show();
+  INFO(task.out << world.drudge({"task", "runlog", "T-1"}).out);
+  REQUIRE(task.state() == "DONE/merged");
+  CHECK(task.each("sessions", "harness") == "claude codex null");
+  CHECK(task["sessions/0/refusal"] == "usage_limit");
+  CHECK(task["attempts"] == "1");
+  CHECK_THAT(codex.requests().front(),
+             Has("claude said: I will rename it in two steps.") && Has("git mv README.md halfway.txt"));
+  CHECK(world.sh("cat whole.txt") == "hello");
+  const Answer limits = world.ok({"limit", "list"});
+  CHECK(limits.each("latches", "harness") == "claude");
+  CHECK(limits["latches/0/reported"] == "true");
+}
+
+TEST_CASE("under a ceiling, a real codex is stopped at its first reply from a model with no price") {
+  const RealAgent codex{"codex", {{runs("true"), runs("sleep 600"), runs("sleep 600")}}};
+  World world{"", "agent = {harness = 'codex', permissions = 'full'}\nlimits.daily_cost_usd = 5"};
+  world.env = overlay(codex.environment(), {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}});
+  world.sh(R"(sed -i 's/^model = .*/model = "house-model"/' ~/.codex/config.toml)");
+  world.add_machine_settings(fmt::format("agents.codex.program = '{}'", codex.program().string()));
+  const Answer task = world.run();
+  CHECK(task.state() == "BLOCKED/budget");
+  CHECK_THAT(task["reason"], Has("house-model has no price"));
+}

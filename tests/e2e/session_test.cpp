@@ -119,7 +119,7 @@ TEST_CASE("a refused agent keeps its work and uses no attempt") {
       R"(echo half > half.txt; echo '{"type":"refusal","kind":"usage_limit","message":"Limit reached","reset_at":1900000000}'; exit 1)"};
   const Answer refused = world.run();
   CHECK(refused.exit_code == 1);
-  CHECK(refused.state() == "READY/queued");
+  CHECK(refused.state() == "READY/waiting_limit");
   CHECK(refused["attempts"] == "0");
   CHECK(refused["sessions/0/outcome"] == "never_got_going");
   CHECK_THAT(refused["reason"], Has("usage_limit") && Has("Limit reached"));

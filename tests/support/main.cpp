@@ -6,9 +6,13 @@
 #endif
 
 #include <csignal>
+#include <cstdio>
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   // As in drudge itself, a write to a program that has ended is an error and not the end.
   std::signal(SIGPIPE, SIG_IGN);
   return Catch::Session{}.run(argc, argv);
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
 }
