@@ -94,8 +94,8 @@ Content show_logs(Context& context, const Logs& given) {
 
 Row describe_log_line(const LogLine& line) {
   constexpr std::array tones{Tone::faint, Tone::plain, Tone::attention, Tone::bad};
-  const auto time = parse_moment(line.time.substr(0, line.time.find('.')) + "Z", now());
-  return {{time ? local_time(*time) : line.time, Tone::faint},
+  const auto time = line.time.size() > 19 ? parse_moment(line.time.substr(0, 19) + "Z", now()) : std::nullopt;
+  return {{time ? local_time(*time) + line.time.substr(16, 3) : line.time, Tone::faint},
           {line.task_id.value_or(TaskId{}).text, Tone::strong},
           {line.message,
            line.event == "task.done" ? Tone::good : tones.at(static_cast<std::size_t>(line.level))}};

@@ -20,7 +20,9 @@ LogLine narrate(const Event& event) {
   if (event.type == "harness.latched") return line(LogLevel::warn, json::to<Latch>(data).in_words());
   if (event.type == "harness.unlatched")
     return line(LogLevel::info, field("/harness") + " is no longer refused");
-  if (event.type == "automation.paused") return line(LogLevel::info, "paused by " + field("/actor"));
+  if (event.type == "automation.paused")
+    return line(LogLevel::info,
+                (field("/draining") == "true" ? "set to drain by " : "paused by ") + field("/actor"));
   if (event.type == "automation.unpaused") return line(LogLevel::info, "unpaused by " + field("/actor"));
   if (event.type == "session.started" && !field("/slot").empty()) {
     const std::string harness = field("/harness");

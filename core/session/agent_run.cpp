@@ -71,7 +71,10 @@ class Meter {
       if (auto* usage = std::get_if<event::Usage>(&event)) *usage = with_cost(*usage, plan_.prices);
       journal_.add(std::move(event));
     }
-    if (overrun_.empty() && !has_ended_) overrun_ = find_overrun(journal_.digest());
+    for (const auto& [model, share] : journal_.digest().by_model) {
+      if (plan_.needs_prices && share.unpriced_tokens > 0) overrun_ = missing_price(model);
+    }
+    if (overrun_.empty() && !has_ended_) overrun_ = find_overrun(journal_.digest().spend);
   }
 
   // It has given its result and spent nothing since, so its last figures stop nothing.
@@ -80,11 +83,7 @@ class Meter {
   const std::string& overrun() const { return overrun_; }
 
  private:
-  std::string find_overrun(const Digest& digest) const {
-    const Spend& spend = digest.spend;
-    for (const auto& [model, share] : digest.by_model) {
-      if (plan_.needs_prices && share.unpriced_tokens > 0) return missing_price(model);
-    }
+  std::string find_overrun(const Spend& spend) const {
     if (plan_.money_left && spend.cost_usd >= *plan_.money_left)
       return "the task has cost all that task_cost_usd allows";
     if (plan_.tokens_left && spend.tokens >= *plan_.tokens_left)

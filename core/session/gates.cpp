@@ -20,6 +20,11 @@ std::optional<Obstacle> dependency_obstacle(const Ledger& ledger, const Task& ta
   Strings states;
   for (const TaskId& id : unmet)
     states.push_back(fmt::format("{} ({})", id, name_of(get_task(ledger, id).status)));
+  if (get_task(ledger, unmet.front()).status == Status::review) {
+    return Obstacle{Phase::waiting_dependency,
+                    "it depends on " + list_some(states),
+                    {fmt::format("review that, then run: drudge task decide {} accept", unmet.front())}};
+  }
   return Obstacle{
       Phase::waiting_dependency,
       "it depends on " + list_some(states),

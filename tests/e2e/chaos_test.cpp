@@ -56,7 +56,7 @@ TEST_CASE("fifty tasks merge exactly once while the scheduler, its workers and s
   for (int number = 1; number <= tasks; ++number) {
     const std::string needed = fmt::format("T-{}", killer.below(number) + 1);
     const bool depends = killer.below(3) == 0 && needed != fmt::format("T-{}", number);
-    Strings options{"--priority", std::to_string(killer.below(3))};
+    Strings options{"--priority", std::to_string(killer.below(3) + 1)};
     if (depends)
       options.insert(options.end(), {"--depends-on", needed, "--description", "It needs " + needed});
     enqueue(world, fmt::format("Task {}", number), options);

@@ -8,7 +8,7 @@ TEST_CASE("work starts tasks by priority, place and dependency, and sums up") {
   const World world{notes_its_start + prints(R"({"type":"usage","input_tokens":10,"cost_usd":0.25})"),
                     merges_itself + "[limits]\ndrudgers = 1"};
   enqueue(world, "Plain");
-  enqueue(world, "Urgent, but it depends", {"--priority", "0", "--depends-on", "T-1"});
+  enqueue(world, "Urgent, but it depends", {"--priority", "1", "--depends-on", "T-1"});
   enqueue(world, "Urgent", {"--priority", "1"});
   enqueue(world, "Later");
   enqueue(world, "Moved up");

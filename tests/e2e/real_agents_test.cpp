@@ -48,7 +48,7 @@ TEST_CASE("a real claude that hits its usage limit hands its task to a real code
           {"anthropic-ratelimit-unified-reset", std::to_string((now() + 2h).time_since_epoch() / 1s)}}};
   const RealAgent claude{
       "claude", {{{.say = "I will rename it in two steps.", .run = "git mv README.md halfway.txt"}, limit}}};
-  const RealAgent codex{"codex", {{runs("git mv halfway.txt whole.txt"), says("Now it is whole.")}}};
+  const RealAgent codex{"codex", {{runs("mv halfway.txt whole.txt"), says("Now it is whole.")}}};
   World world{"",
               "agent = {harness = 'claude', fallback = ['codex']}\nmerge.policy = "
               "'auto'\n[[repositories]]\nverify = ['ls whole.txt']"};
@@ -76,9 +76,9 @@ TEST_CASE("a real claude that hits its usage limit hands its task to a real code
   CHECK(limits["latches/0/reported"] == "true");
 }
 
-TEST_CASE("under a ceiling, a real codex is stopped at its first reply from a model with no price") {
-  const RealAgent codex{"codex", {{runs("true"), runs("sleep 600"), runs("sleep 600")}}};
-  World world{"", "agent = {harness = 'codex', permissions = 'full'}\nlimits.daily_cost_usd = 5"};
+TEST_CASE("under a ceiling, a real codex whose own settings name a model with no price blocks its task") {
+  const RealAgent codex{"codex", {{says("Done.")}}};
+  World world{"", "agent.harness = 'codex'\nlimits.daily_cost_usd = 5"};
   world.env = overlay(codex.environment(), {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}});
   world.sh(R"(sed -i 's/^model = .*/model = "house-model"/' ~/.codex/config.toml)");
   world.add_machine_settings(fmt::format("agents.codex.program = '{}'", codex.program().string()));
