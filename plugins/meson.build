@@ -24,4 +24,31 @@ foreach name, sources : plugin_sources
     gnu_symbol_visibility: 'inlineshidden',
   )
 endforeach
+
+# Only these load libcurl. They are never unloaded, since its search for a host may outlast a call's deadline.
+curl = dependency('libcurl')
+plugin_curl = declare_dependency(
+  dependencies: curl,
+  link_args: '-Wl,-z,nodelete',
+  link_with: static_library('plugin-curl', 'common/http.cpp', 'common/transfer.cpp',
+    dependencies: [sdk, curl],
+    gnu_symbol_visibility: 'inlineshidden',
+    pic: true,
+  ),
+)
+notifiers = {
+  'desktop': [files('notifiers/desktop/desktop.cpp'), []],
+  'email': [files('notifiers/email/email.cpp', 'notifiers/email/message.cpp'), [plugin_curl, dependency('libsodium')]],
+  'slack': [files('notifiers/slack/slack.cpp'), plugin_curl],
+  'telegram': [files('notifiers/telegram/telegram.cpp'), plugin_curl],
+  'webhook': [files('notifiers/webhook/webhook.cpp'), plugin_curl],
+}
+foreach name, parts : notifiers
+  plugins += shared_module('drudge-notifier-' + name, parts[0],
+    name_prefix: '',
+    include_directories: include_directories('.'),
+    dependencies: [sdk, parts[1]],
+    gnu_symbol_visibility: 'inlineshidden',
+  )
+endforeach
 plugin_dir = meson.current_build_dir()

@@ -79,6 +79,16 @@ typedef struct drudge_harness_attach {
   drudge_function attach;
 } drudge_harness_attach;
 
+/* A notifier passes a notification on to a person or a program. */
+#define DRUDGE_NOTIFIER "drudge.notifier/1"
+typedef struct drudge_notifier {
+  uint32_t size;
+  /* Replies with who reads it, and with what is wrong in its options. It uses no network. */
+  drudge_function describe;
+  /* Returns once the receiver has taken the notification. After `fail`, the host sends it again later. */
+  drudge_function send;
+} drudge_notifier;
+
 /* A sandbox is the place where a Drudger's commands run. `create`, `kill` and `destroy` are safe to repeat.
  */
 #define DRUDGE_SANDBOX "drudge.sandbox/1"
@@ -99,7 +109,7 @@ typedef struct drudge_sandbox {
 typedef struct drudge_plugin {
   uint32_t size;
   uint32_t interface_version; /* DRUDGE_PLUGIN_INTERFACE */
-  const char* kind;           /* "agent" or "sandbox" */
+  const char* kind;           /* "agent", "notifier" or "sandbox" */
   const char* name;
   const char* version;
   const char* options; /* JSON: {"NAME": {"type": ..., "default": ..., "help": ...}} */
