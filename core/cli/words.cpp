@@ -38,6 +38,7 @@ class Scanner {
       if (takes_value(line_.command, argument) && at_ + 1 < arguments_.size())
         line_.rest.push_back(arguments_[++at_]);
     }
+    pass_on_format();
     line_.rest.insert(line_.rest.end(), arguments_.begin() + static_cast<std::ptrdiff_t>(at_),
                       arguments_.end());
     if (!problem_.empty()) throw Invalid{problem_, Hint{"run: drudge --help"}};
@@ -66,14 +67,22 @@ class Scanner {
     return true;
   }
 
+  // A command whose content comes in formats of its own has that parameter, and its default stands for text.
+  void pass_on_format() {
+    const std::string format = lower(format_);
+    if (format == "json" || format == "text") flags_.format = format == "json" ? Format::json : Format::text;
+    if (format.empty() || format == "text") return;
+    if (takes_value(line_.command, "--format")) {
+      line_.rest.insert(line_.rest.begin(), {"--format", format_});
+    } else if (format != "json") {
+      problem_ = fmt::format("--format must be json or text, not \"{}\"", format_);
+    }
+  }
+
   bool take_global(const std::string& argument) {
-    if (std::string format; take_value(argument, "--format", format)) {
-      if (lower(format) != "json" && lower(format) != "text")
-        problem_ = fmt::format("--format must be json or text, not \"{}\"", format);
-      else
-        flags_.format = lower(format) == "json" ? Format::json : Format::text;
-    } else if (argument == "--json" || (argument == "--text" && !takes_value(line_.command, argument))) {
-      flags_.format = argument == "--json" ? Format::json : Format::text;
+    if (take_value(argument, "--format", format_)) return true;
+    if (argument == "--json" || (argument == "--text" && !takes_value(line_.command, argument))) {
+      format_ = argument.substr(2);
     } else if (argument == "--compact") {
       flags_.compact = true;
     } else if (argument == "--help" || argument == "-h") {
@@ -91,6 +100,7 @@ class Scanner {
   GlobalFlags& flags_;
   std::size_t at_ = 0;
   CommandLine line_;
+  std::string format_;
   std::string problem_;
 };
 

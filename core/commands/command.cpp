@@ -51,7 +51,14 @@ Reply Command::run(Context& context, const json::Object& given) const {
   } catch (const Error& error) {
     if (!survives_bad_settings && (needs_sound_settings || !context.use_last_good_settings(error))) throw;
   }
-  Reply reply = handle(context, given);
+  Reply reply;
+  try {
+    reply = handle(context, given);
+  } catch (const std::exception&) {
+    context.deliver_notifications();
+    throw;
+  }
+  context.deliver_notifications();
   reply.data["ok"] = true;
   reply.data["command"] = name;
   return reply;

@@ -4,6 +4,7 @@
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
+#include "pipeline/notify.hpp"
 #include "session/daemon_record.hpp"
 #include "session/last_good.hpp"
 #include "workspace/repository.hpp"
@@ -28,6 +29,10 @@ Site& Context::site() {
 Site& Context::current_site() {
   advance_all(site(), Busy::skip);
   return site();
+}
+
+void Context::deliver_notifications() {
+  if (site_ && machine_settings_) deliver_soon(*site_, *machine_settings_);
 }
 
 const Settings& Context::machine_settings() {

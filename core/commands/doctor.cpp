@@ -1,6 +1,7 @@
 // doctor
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "pipeline/notifiers.hpp"
 #include "session/choices.hpp"
 #include "session/prompt.hpp"
 #include "session/variables.hpp"
@@ -128,6 +129,9 @@ Report doctor(Context& context, const NoParameters&) {
   const bool has_settings = report.probe("settings", Finding::fail, [&] {
     for (const std::string& warning : check_plugin_settings(plugins, context.settings())) {
       report.add({"unused-settings", Finding::warn, warning, "install that plugin, or remove the table"});
+    }
+    for (const std::string& warning : check_notifiers(context.home(), context.settings())) {
+      report.add({"notifiers", Finding::warn, warning, "export it, or put it in env_file"});
     }
     prompt_template(context.settings());
     return std::string{"valid"};

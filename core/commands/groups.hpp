@@ -26,6 +26,9 @@ void add_routing(Commands& commands);
 void add_exporting(Commands& commands);
 void add_importing(Commands& commands);
 void add_schemas(Commands& commands);
+void add_cost(Commands& commands);
+void add_analytics(Commands& commands);
+void add_notifying(Commands& commands);
 void add_topology(Commands& commands);
 void add_drudgers(Commands& commands);
 void add_projects(Commands& commands);
@@ -54,6 +57,9 @@ inline constexpr std::array groups{
     add_exporting,
     add_importing,
     add_schemas,
+    add_cost,
+    add_analytics,
+    add_notifying,
     add_topology,
     add_drudgers,
     add_projects,

@@ -6,6 +6,7 @@ commands = declare_dependency(
     'inspecting.cpp', 'leases.cpp', 'listing.cpp', 'logs.cpp', 'packets.cpp', 'page.cpp', 'planning.cpp',
     'projects.cpp', 'routing.cpp', 'running.cpp', 'schemas.cpp', 'settings.cpp', 'status.cpp',
     'task_view.cpp', 'ticket_fields.cpp', 'tickets.cpp', 'topology.cpp', 'waiting.cpp', 'work.cpp',
+    'analytics.cpp', 'cost.cpp', 'notifying.cpp', 'reporting.cpp',
     dependencies: scheduler,
   ),
 )

@@ -2,6 +2,7 @@
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
 #include "config/toml.hpp"
+#include "pipeline/notifiers.hpp"
 #include "session/choices.hpp"
 #include "session/prompt.hpp"
 #include "util/secrets.hpp"
@@ -23,6 +24,7 @@ Settings completed_settings(Context& context) {
   Settings settings = context.settings();
   const PluginPath plugins = PluginPath::standard(context.home());
   check_plugin_settings(plugins, settings);
+  settings.notify = masked_notify_tables(context.home(), settings);
   settings.sandbox.network = choose_sandbox(plugins, settings).network;
   const Options options = choose_harness(plugins, settings, settings.agent.harness).choice().options;
   settings.agents[settings.agent.harness].insert(options.begin(), options.end());
@@ -75,6 +77,8 @@ Checked check(Context& context, const NoParameters&) {
   Checked result{.files = settings_files(context),
                  .warnings = check_plugin_settings(PluginPath::standard(context.home()), settings)};
   prompt_template(settings);
+  for (const std::string& warning : check_notifiers(context.home(), settings))
+    result.warnings.push_back(warning);
   if (!settings.env_file.empty() && !fs::exists(settings.env_file)) {
     result.warnings.push_back(
         fmt::format("{}: there is no file {}", settings.origins.at("env_file"), settings.env_file.string()));

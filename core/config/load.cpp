@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "config/embedded.hpp"
+#include "config/notify.hpp"
 #include "config/paths.hpp"
 #include "config/toml.hpp"
 #include "config/validate.hpp"
@@ -65,6 +66,8 @@ Settings load_machine_settings(const fs::path& home) {
         settings.refuse(key, key + " belongs to one project", Hint{"move it to that project's drudge.toml"});
       }
     }
+    notify_tables(settings);
+    for (const std::string& name : notify_variables(settings)) settings.withheld_env.push_back(name);
     if (!settings.env_file.empty()) settings.env_file = below(home, expand_home(settings.env_file));
     if (!settings.agent.prompt.empty())
       settings.agent.prompt = below(home, expand_home(settings.agent.prompt));

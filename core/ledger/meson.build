@@ -5,6 +5,7 @@ ledger = declare_dependency(
     'handoffs.cpp', 'latches.cpp', 'ledger.cpp', 'listing.cpp', 'migrations.cpp', 'notifications.cpp',
     'profiles.cpp', 'projects.cpp', 'relations.cpp', 'replay.cpp', 'sessions.cpp', 'spending.cpp',
     'tasks.cpp',
+    'deliveries.cpp', 'reports.cpp',
     dependencies: model,
   ),
 )

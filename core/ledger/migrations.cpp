@@ -195,7 +195,21 @@ CREATE TABLE notifications (
 );
 )sql";
 
-constexpr std::array steps{first_schema, context_schema, scheduler_schema};
+constexpr std::string_view delivery_schema = R"sql(
+CREATE TABLE deliveries (
+  notifier TEXT PRIMARY KEY, seq INTEGER NOT NULL, events TEXT, failures INTEGER, tried_at INTEGER, retry_at INTEGER,
+  error TEXT
+) WITHOUT ROWID;
+CREATE INDEX notifications_by_time ON notifications (created);
+
+-- Both are kept for 40 days, so that a key which names a month is raised once.
+CREATE TRIGGER prune_notifications AFTER INSERT ON notifications BEGIN
+  DELETE FROM notifications WHERE created < new.created - 40 * 86400000;
+  DELETE FROM deliveries WHERE tried_at < new.created - 40 * 86400000;
+END;
+)sql";
+
+constexpr std::array steps{first_schema, context_schema, scheduler_schema, delivery_schema};
 
 }  // namespace
 

@@ -7,6 +7,7 @@
 #include "main/daemon.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/dispatch.hpp"
+#include "pipeline/notify.hpp"
 #include "session/last_good.hpp"
 #include "session/supervisor.hpp"
 #include "util/log.hpp"
@@ -17,6 +18,13 @@ namespace {
 // While a file is broken, the variables that this process was started with serve.
 void refresh_environment(const fs::path& home) try {
   load_env_file(load_machine_settings(home));
+} catch (const Error& error) {
+  log(LogLevel::debug, error.full_text());
+}
+
+// Notifications wait while config.toml is broken.
+void announce(Site& site) try {
+  deliver_soon(site, load_machine_settings(site.home));
 } catch (const Error& error) {
   log(LogLevel::debug, error.full_text());
 }
@@ -41,6 +49,8 @@ int run_internal(const std::string& role, const fs::path& ledger_file, const std
   if (role == "advance") advance_after_session(site, {subject});
   if (role == "retry") retry_merge(site, {subject});
   if (role == "check") check_settings(site, subject);
+  // The role `announce` does only what every other ends with.
+  role == "notify" ? deliver(site, subject) : announce(site);
   return 0;
 } catch (const std::exception& error) {
   log(LogLevel::error, full_text(error));

@@ -1,0 +1,88 @@
+#include "ledger/reports.hpp"
+
+#include <array>
+
+#include "ledger/rows.hpp"
+
+namespace drudge {
+namespace {
+
+// Only a Session knows whether its cost is an estimate.
+constexpr std::string_view spending = R"sql(
+WITH spending AS (
+  SELECT usage.*, date(usage.created / 1000, 'unixepoch', 'localtime') AS day,
+         projects.name AS project, tasks.title,
+         usage.cost_usd != 0 AND ifnull(
+           (SELECT max(value ->> 'cost_estimated') FROM json_each(sessions.by_model)
+            WHERE iif(key = '', sessions.model, key) = usage.model),
+           ifnull(sessions.cost_estimated, 0)) AS estimated
+  FROM usage LEFT JOIN projects ON projects.id = usage.project_id
+       LEFT JOIN sessions ON sessions.id = usage.session_id LEFT JOIN tasks ON tasks.id = sessions.task_id
+)
+SELECT sum(tokens), sum(cost_usd), max(estimated), sum(unpriced_tokens))sql";
+
+// A correction may take back all that was counted for a model.
+constexpr std::string_view is_not_nothing = "HAVING sum(tokens) != 0 OR sum(cost_usd) != 0";
+
+constexpr std::string_view histories = R"sql(
+WITH work AS (
+  SELECT task_id, min(started_at) AS started_at, max(serial) AS last,
+         count(*) FILTER (WHERE outcome != 'never_got_going') AS goes
+  FROM sessions WHERE kind IN ('implement', 'fix', 'conflict', 'feedback') GROUP BY task_id
+), histories AS (
+  SELECT tasks.id AS task_id, project_id, status, tasks.phase IS 'merged' AS merged, work.started_at,
+         max(goes - 1, 0) AS retries,
+         ifnull((SELECT max(created) FROM events
+                 WHERE events.task_id = tasks.id AND type = 'task.done' AND status = 'DONE'), updated_at) AS created,
+         (SELECT sum(cost_usd) FROM sessions WHERE task_id = tasks.id) AS cost_usd,
+         (SELECT max(cost_estimated) FROM sessions WHERE task_id = tasks.id) AS cost_estimated,
+         (SELECT sum(unpriced_tokens) FROM sessions WHERE task_id = tasks.id) AS unpriced_tokens,
+         last.harness,
+         ifnull((SELECT nullif(key, '') FROM json_each(last.by_model)
+                 ORDER BY value ->> 'cost_usd' DESC, value ->> 'tokens' DESC), last.model) AS model
+  FROM work JOIN tasks ON tasks.id = work.task_id JOIN sessions AS last ON last.serial = work.last
+)
+SELECT status, merged, harness, model, started_at, created, retries, cost_usd, cost_estimated, unpriced_tokens
+FROM histories)sql";
+
+rows::Where where(const ReportFilter& filter) {
+  rows::Where conditions;
+  conditions.add_if("project_id = ?", filter.project);
+  conditions.add_if("created >= ?", filter.from);
+  conditions.add_if("created < ?", filter.to);
+  conditions.add_if("harness = ? COLLATE NOCASE", filter.harness);
+  conditions.add_if("model = ? COLLATE NOCASE", filter.model);
+  conditions.add_if("task_id = ? COLLATE NOCASE", filter.task);
+  return conditions;
+}
+
+}  // namespace
+
+std::vector<SpendGroup> spend_by(const Ledger& ledger, Grouping grouping, const ReportFilter& filter) {
+  constexpr std::array names{"NULL", "project", "harness", "nullif(model, '')", "day"};
+  return rows::read_rows<SpendGroup>(where(filter).prepare(
+      ledger,
+      fmt::format("{}, {} AS name FROM spending", spending, names.at(static_cast<std::size_t>(grouping))),
+      fmt::format("GROUP BY name {} ORDER BY {} name", is_not_nothing,
+                  grouping == Grouping::day ? "" : "sum(cost_usd) DESC,")));
+}
+
+Spend spend_in(const Ledger& ledger, const ReportFilter& filter) {
+  const std::vector<SpendGroup> all = spend_by(ledger, Grouping::none, filter);
+  return all.empty() ? Spend{} : Spend{all.front()};
+}
+
+std::vector<SpendLine> spend_lines(const Ledger& ledger, const ReportFilter& filter) {
+  return rows::read_rows<SpendLine>(where(filter).prepare(
+      ledger,
+      fmt::format("{}, day, project, task_id, title, session_id, harness, model FROM spending", spending),
+      fmt::format("GROUP BY day, session_id, model {} ORDER BY day, min(created), length(task_id), task_id, "
+                  "session_id, model",
+                  is_not_nothing)));
+}
+
+std::vector<TaskHistory> task_histories(const Ledger& ledger, const ReportFilter& filter) {
+  return rows::read_rows<TaskHistory>(where(filter).prepare(ledger, histories, ""));
+}
+
+}  // namespace drudge
