@@ -23,6 +23,18 @@ scheduler_test = executable('scheduler-test',
 )
 test('scheduler', scheduler_test, depends: [drudge, plugins], timeout: 900)
 
+notify_test = executable('notify-test', 'delivery_test.cpp', 'notifier_test.cpp', '../support/receiver.cpp',
+  dependencies: [test_main, world, scheduler],
+  override_options: test_options,
+)
+test('notify', notify_test, depends: [drudge, plugins], timeout: 600)
+
+report_test = executable('report-test', 'report_test.cpp',
+  dependencies: [test_main, world],
+  override_options: test_options,
+)
+test('reports', report_test, depends: [drudge, plugins], timeout: 300)
+
 # Needs DRUDGE_TEST_AGENTS, and a network namespace with only loopback.
 real_agents_test = executable('real-agents-test', 'real_agents_test.cpp',
   dependencies: [test_main, world, real_agent],
