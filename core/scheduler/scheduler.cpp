@@ -15,6 +15,7 @@
 #include "ledger/sessions.hpp"
 #include "ledger/spending.hpp"
 #include "pipeline/leases.hpp"
+#include "pipeline/notify.hpp"
 #include "scheduler/agenda.hpp"
 #include "scheduler/live_settings.hpp"
 #include "scheduler/narration.hpp"
@@ -160,6 +161,8 @@ class Scheduler::State {
     narrate_events();
     const bool is_idle = !agenda.is_busy && agenda.errands.empty() && !waits_for(agenda);
     announce_changes(agenda, is_idle && !is_draining_ && !is_late);
+    deliver_soon(site_, settings_.machine());
+    agenda.wake_by(next_delivery(site_.ledger, settings_.machine()));
     if (is_idle && (is_draining_ || is_late || options_.ends_when_idle)) {
       return end(is_draining_ ? SchedulerEnd::drained : is_late ? SchedulerEnd::until : SchedulerEnd::idle);
     }
