@@ -59,6 +59,7 @@ Reply Command::run(Context& context, const json::Object& given) const {
     throw;
   }
   context.deliver_notifications();
+  if (effects == Effects::writes) context.show_on_forge();
   reply.data["ok"] = true;
   reply.data["command"] = name;
   return reply;

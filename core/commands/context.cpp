@@ -1,12 +1,16 @@
 #include "commands/context.hpp"
 
+#include <fcntl.h>
+
 #include "config/load.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/notify.hpp"
 #include "session/daemon_record.hpp"
 #include "session/last_good.hpp"
+#include "util/patterns.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
@@ -94,6 +98,37 @@ std::optional<ProjectId> Context::project_id() {
   return found != nullptr ? std::optional{found->id} : std::nullopt;
 }
 
-TaskId Context::task_id(const std::string& name) { return get_task(ledger(), {std::string{trim(name)}}).id; }
+void Context::show_on_forge() {
+  if (!site_ || !settings_ || settings_->forge.is_local() || find_daemon(ledger())) return;
+  const auto root = project_root();
+  const auto record = root ? project_at(ledger(), *root) : std::nullopt;
+  if (!record) return;
+  const Fd nothing = open_file("/dev/null", O_RDWR);
+  for (const TaskId& id :
+       tasks_with_news(ledger(), record->id, poll_of(ledger(), record->id).seen_event, 1)) {
+    spawn_internal(*site_, "show", id.text, {nothing.get(), nothing.get(), nothing.get()});
+  }
+}
+
+TaskId Context::task_id(const std::string& name) {
+  const std::string text{trim(name)};
+  if (!text.starts_with('#') && !contains(text, "://")) return get_task(ledger(), {text}).id;
+  std::vector<TaskId> found;
+  if (const auto number = Pattern{R"(^#(\d{1,9})$)"}.search(text)) {
+    const auto root = project_root();
+    const auto record = root ? project_at(ledger(), *root) : std::nullopt;
+    found =
+        tasks_numbered(ledger(), record ? std::optional{record->id} : std::nullopt, std::stoi((*number)[1]));
+  } else if (const auto id =
+                 task_at_url(ledger(), Pattern{R"((/\d+)(?:/[a-z]*)?(?:[?#].*)?$)"}.replace(text, R"(\1)"))) {
+    found = {*id};
+  }
+  if (found.empty())
+    throw NotFound{fmt::format("there is no task for {}", clip(text, 200)), Hint{"run: drudge forge sync"}};
+  if (found.size() > 1)
+    throw Conflict{fmt::format("{} is {} and {}, in different repositories", text, found[0], found[1]),
+                   Hint{"name it by its address or its id"}};
+  return found.front();
+}
 
 }  // namespace drudge

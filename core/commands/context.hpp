@@ -51,7 +51,10 @@ class Context {
   const Project& project();
   std::optional<ProjectId> project_id();
 
-  // The id as the ledger writes it. Throws NotFound.
+  // With no scheduler, starts a process that shows on the forge what has happened to the project's Tasks.
+  void show_on_forge();
+
+  // The id as the ledger writes it, from an id, `#123` or an address on the forge. Throws NotFound.
   TaskId task_id(const std::string& name);
 
  private:

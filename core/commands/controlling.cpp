@@ -3,9 +3,11 @@
 #include "commands/follow.hpp"
 #include "commands/groups.hpp"
 #include "commands/task_view.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/control.hpp"
+#include "pipeline/forge/sync.hpp"
 #include "pipeline/leases.hpp"
 #include "session/choices.hpp"
 #include "util/secrets.hpp"
@@ -109,6 +111,11 @@ BOOST_DESCRIBE_STRUCT(Handback, (OneTask), (wait))
 Reply hand_back(Context& context, const Handback& given) {
   const TaskId id = context.task_id(given.id);
   std::vector followers{progress_follower(context, id)};
+  // What the person has pushed is part of what they hand back.
+  if (!pulls_of(context.ledger(), id).empty()) {
+    const Project project = project_of(context.site(), get_task(context.ledger(), id));
+    if (!project.settings.forge.is_local()) sync_forge(context.site(), project, Extent::pulls);
+  }
   hand_task_back(context.site(), id, context.caller().name);
   if (given.wait) follow(context, followers);
   const TaskView task = view_task(context, id);

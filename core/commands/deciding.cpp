@@ -7,6 +7,7 @@
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/decide.hpp"
+#include "pipeline/forge/sync.hpp"
 #include "pipeline/leases.hpp"
 #include "session/liveness.hpp"
 #include "util/secrets.hpp"
@@ -64,6 +65,9 @@ Decided decide_tasks(Context& context, const Decide& given) {
     if (std::ranges::count(followers, task.id, &Follower::task) == 0)
       followers.push_back(progress_follower(context, task.id));
   }
+  // A forge that has failed gets another chance.
+  if (given.decision == Verdict::accept)
+    poll_soon(site.ledger, [](const Poll& poll) { return poll.trouble.has_value(); });
   std::exception_ptr failure;
   try {
     for (const Follower& follower : followers) decide(site, follower.task(), request);

@@ -1,6 +1,7 @@
 // doctor
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "forge/connection.hpp"
 #include "pipeline/notifiers.hpp"
 #include "session/choices.hpp"
 #include "session/prompt.hpp"
@@ -98,7 +99,9 @@ void check_project(Report& report, const fs::path& root, const Settings& setting
   for (const RepositorySettings& repository : settings.repositories) {
     const Git git{below(root, repository.path)};
     report.probe("repository:" + repository.path, Finding::fail, [&] {
-      const std::string base = Branches{git.directory(), repository.remote}.base(repository.base);
+      const std::string base = Branches{git.directory(), repository.remote,
+                                        settings.forge.is_local() ? Bases::local : Bases::remote}
+                                   .base(repository.base);
       require_tools(git);
       require_identity(git);
       return fmt::format("{}, with the base {}", git.directory().string(), base);
@@ -112,6 +115,21 @@ void check_project(Report& report, const fs::path& root, const Settings& setting
     require_variables(settings);
     return fmt::format("{} passed in by agent.env", count_of(std::ssize(settings.agent.env), "variable"));
   });
+}
+
+void check_forge(Report& report, Context& context) {
+  for (const RepositorySettings& repository : context.settings().repositories) {
+    report.probe("forge:" + repository.path, Finding::fail, [&] {
+      Connection forge{context.site(), context.project(), repository};
+      const std::string name = fmt::format("{}/{}", forge.url(), forge.api().address().repository);
+      forge.api().open_pulls();
+      const auto can_write = forge.api().can_write(forge.login());
+      if (can_write == false)
+        throw Invalid{fmt::format("{} cannot write to {}", forge.login(), name),
+                      Hint{"give it write access"}};
+      return fmt::format("{}, as {}", name, forge.login());
+    });
+  }
 }
 
 Report doctor(Context& context, const NoParameters&) {
@@ -146,6 +164,7 @@ Report doctor(Context& context, const NoParameters&) {
         .string();
   });
   if (root) check_project(report, *root, settings);
+  if (root && !settings.forge.is_local()) check_forge(report, context);
   return report;
 }
 

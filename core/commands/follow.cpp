@@ -1,16 +1,20 @@
 #include "commands/follow.hpp"
 
 #include "commands/task_view.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
+#include "pipeline/forge/sync.hpp"
+#include "session/daemon_record.hpp"
 #include "session/run_directory.hpp"
 
 namespace drudge {
 namespace {
 
 constexpr std::size_t longest_tool_input = 200;
+constexpr Duration patience_with_a_forge = 15s;
 
 std::string indented(std::string_view text) { return "  " + replace_all(trim(text), "\n", "\n  "); }
 
@@ -38,7 +42,21 @@ struct Describer {
 
 bool is_at_rest(const Ledger& ledger, const TaskId& id) {
   const Snapshot snapshot{ledger};
-  return !get_task(ledger, id).is_under_way() && !drudger_occupied_by(ledger, id);
+  const Task task = get_task(ledger, id);
+  if (drudger_occupied_by(ledger, id)) return false;
+  if (task.phase != Phase::ci_running && task.phase != Phase::merging) return !task.is_under_way();
+  return !poll_of(ledger, *task.project_id).is_worth_waiting(now(), patience_with_a_forge);
+}
+
+// With no scheduler, whoever waits does the polling. Returns when that is next due.
+Deadline keep_forge_in_step(Site& site, const TaskId& id) {
+  const Task task = get_task(site.ledger, id);
+  if ((task.phase != Phase::ci_running && task.phase != Phase::merging) || find_daemon(site.ledger))
+    return {};
+  const Project project = project_of(site, task);
+  if (project.settings.forge.is_local()) return {};
+  sync_if_due(site, project, Extent::pulls);
+  return Deadline{std::max<Duration>(sync_due_at(site.ledger, project.id) - now(), 1ms)};
 }
 
 }  // namespace
@@ -78,14 +96,21 @@ std::optional<fs::path> Follower::catch_up(const Ledger& ledger) {
     announced_ = false;
     offset_ = 0;
   }
+  const Task task = get_task(ledger, task_);
+  if (on_wait && (task.phase == Phase::ci_running || task.phase == Phase::merging) &&
+      std::exchange(reason_, task.reason) != task.reason && !task.reason.empty()) {
+    on_wait({{task_.text, Tone::strong}, {first_line(task.reason), Tone::faint}});
+  }
   return std::nullopt;
 }
 
 Follower progress_follower(Context& context, const TaskId& task) {
-  return {task, static_cast<int>(sessions_of(context.ledger(), task).size()) + 1,
-          [&context](const Session&, const AgentEvent*, const Row& line) {
-            if (!line.empty()) context.caller().progress(line);
-          }};
+  Follower follower{task, static_cast<int>(sessions_of(context.ledger(), task).size()) + 1,
+                    [&context](const Session&, const AgentEvent*, const Row& line) {
+                      if (!line.empty()) context.caller().progress(line);
+                    }};
+  follower.on_wait = context.caller().progress;
+  return follower;
 }
 
 void follow(Context& context, std::vector<Follower>& followers, const std::function<bool()>& enough) {
@@ -95,13 +120,15 @@ void follow(Context& context, std::vector<Follower>& followers, const std::funct
                   followers.size() == 1 ? followers.front().task().text : "--all"));
   const FileWatch watch;
   watch.watch_release(site.ledger.writers_lock());
-  for (Deadline next_sweep{1s};; watch.wait(next_sweep)) {
+  Deadline next_poll;
+  for (Deadline next_sweep{1s};; watch.wait(sooner(next_sweep, std::exchange(next_poll, {})))) {
     if (next_sweep.passed()) {
       advance_all(site, Busy::skip);
       next_sweep = Deadline{1s};
     }
     bool all_at_rest = true;
     for (Follower& follower : followers) {
+      if (!enough) next_poll = sooner(next_poll, keep_forge_in_step(site, follower.task()));
       all_at_rest = is_at_rest(site.ledger, follower.task()) && all_at_rest;
       if (const auto directory = follower.catch_up(site.ledger)) {
         watch.watch_writes(*directory);

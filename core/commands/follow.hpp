@@ -24,12 +24,16 @@ class Follower {
   // Passes on all that is new. Returns the run directory of a Session that is still working.
   std::optional<fs::path> catch_up(const Ledger& ledger);
 
+  // Takes what the Task waits for on its forge.
+  std::function<void(const Row&)> on_wait;
+
  private:
   TaskId task_;
   int number_;
   Observer observer_;
   bool announced_ = false;
   std::int64_t offset_ = 0;
+  std::string reason_;
 };
 
 // One that reports what happens from now on as the caller's progress.

@@ -18,6 +18,8 @@ void add_inspecting(Commands& commands);
 void add_deciding(Commands& commands);
 void add_controlling(Commands& commands);
 void add_holding(Commands& commands);
+void add_forges(Commands& commands);
+void add_pulls(Commands& commands);
 void add_leases(Commands& commands);
 void add_audit(Commands& commands);
 void add_packets(Commands& commands);
@@ -49,6 +51,8 @@ inline constexpr std::array groups{
     add_deciding,
     add_controlling,
     add_holding,
+    add_forges,
+    add_pulls,
     add_leases,
     add_audit,
     add_packets,

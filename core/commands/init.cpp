@@ -3,6 +3,7 @@
 #include "commands/groups.hpp"
 #include "config/load.hpp"
 #include "config/toml.hpp"
+#include "forge/connection.hpp"
 #include "ledger/migrations.hpp"
 #include "session/choices.hpp"
 #include "workspace/detect.hpp"
@@ -31,10 +32,12 @@ struct Initialized {
   std::optional<std::string> agent;
   Strings verify;
   Strings warnings;
+  std::optional<std::string> forge;
+  Strings notes;
 };
 BOOST_DESCRIBE_STRUCT(Initialized, (),
                       (database, initialized, schema_version, project, config, config_written, agent, verify,
-                       warnings))
+                       warnings, forge, notes))
 
 std::optional<fs::path> choose_root(Context& context) {
   if (auto root = context.project_root()) return root;
@@ -71,7 +74,10 @@ std::string starter_settings(const fs::path& root, const Settings& machine, cons
   if (!detected.env.empty()) text += setting("env", detected.env, "variables to pass in");
   text += "# allow_commands = []             # what it may run beside git and the verify commands\n";
   if (given.sandbox) text += "\n[sandbox]\n" + setting("backend", *given.sandbox);
-  if (given.forge) text += "\n[forge]\n" + setting("kind", *given.forge);
+  if (given.forge) {
+    text += "\n[forge]\n" + setting("kind", *given.forge);
+    text += "# bots = []                       # review bots whose comments the agent acts on\n";
+  }
   return text +
          "\n# [merge]\n# policy = \"auto\"                 # merge without asking once verify passes\n"
          "\n# [limits]\n# task_cost_usd = 5               # stop a task that has cost this much\n";
@@ -104,6 +110,25 @@ void look_for_trouble(Context& context, const fs::path& root, const Settings& se
         "no verify command is set, so nothing will check the agent's work; add one to drudge.toml");
 }
 
+// It asks the forge nothing, so that init works with no network.
+void look_at_forge(Context& context, Initialized& result, const Project& project) {
+  const Settings& settings = project.settings;
+  if (settings.forge.is_local()) return;
+  result.forge = lower(settings.forge.kind);
+  result.notes.push_back(fmt::format("Label an issue {} and run drudge work, or drudge daemon start.",
+                                     settings.forge.queue_label));
+  if (settings.merge.policy == MergePolicy::manual)
+    result.notes.emplace_back(
+        R"(A green pull request waits for your decision, unless merge.policy = "auto".)");
+  for (const RepositorySettings& repository : settings.repositories) {
+    try {
+      [[maybe_unused]] const Connection set_up{context.site(), project, repository};
+    } catch (const Error& error) {
+      if (!contains(result.warnings, error.full_text())) result.warnings.push_back(error.full_text());
+    }
+  }
+}
+
 Initialized init(Context& context, const Init& given) {
   Initialized result{.schema_version = schema_version()};
   const auto root = choose_root(context);
@@ -120,7 +145,9 @@ Initialized init(Context& context, const Init& given) {
     Ledger& ledger = context.ledger();
     if (result.config_written) replace_file(paths.settings(), text);
     make_ignored_directory(paths.state());
-    result.project = register_project(ledger, *root, settings.project.name).name;
+    const Project project{register_project(ledger, *root, settings.project.name), settings};
+    result.project = project.name;
+    look_at_forge(context, result, project);
     result.agent = settings.agent.harness;
     look_for_trouble(context, *root, settings, result);
     const bool differs = given.agent.value_or(settings.agent.harness) != settings.agent.harness ||
@@ -143,9 +170,11 @@ void render_init(Page& page, const Initialized& result) {
       {{"  settings",
         result.config ? result.config->string() + (result.config_written ? " (new; commit it)" : "") : ""},
        {"  agent", result.agent.value_or("")},
+       {"  forge", result.forge.value_or("")},
        {"  verify", join(result.verify, "\n")},
        {"  ledger", result.database.string()},
        {"  next", result.project ? "drudge run \"What you want done\"" : ""}});
+  for (const std::string& note : result.notes) page.line(note);
   for (const std::string& warning : result.warnings) page.line({{"warning:", Tone::attention}, warning});
 }
 
@@ -156,10 +185,12 @@ void add_init(Commands& commands) {
       define({.name = "init",
               .help = "Make the ledger, and make this repository a project",
               .effects = Effects::writes,
-              .parameters = {{"agent", "The harness to use"},
-                             {"sandbox", "The sandbox to use"},
-                             {"forge", "The kind of forge"},
-                             {"verify", "A command that must pass before review; may be repeated"}},
+              .parameters =
+                  {{"agent", "The harness to use"},
+                   {"sandbox", "The sandbox to use"},
+                   {"forge",
+                    "The forge that the remote is on, for issues and pull requests; see drudge plugin list"},
+                   {"verify", "A command that must pass before review; may be repeated"}},
               .local_only = true},
              init, render_init));
 }

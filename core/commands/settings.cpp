@@ -30,7 +30,9 @@ Settings completed_settings(Context& context) {
   settings.agents[settings.agent.harness].insert(options.begin(), options.end());
   for (RepositorySettings& repository : settings.repositories) {
     if (repository.base.empty())
-      repository.base = Branches{below(*context.project_root(), repository.path), repository.remote}.base("");
+      repository.base = Branches{below(*context.project_root(), repository.path), repository.remote,
+                                 settings.forge.is_local() ? Bases::local : Bases::remote}
+                            .base("");
   }
   return settings;
 }

@@ -4,6 +4,7 @@
 #include "commands/listing.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/events.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/latches.hpp"
 #include "ledger/migrations.hpp"
 #include "ledger/projects.hpp"
@@ -68,7 +69,7 @@ std::vector<Need> find_needs(const Ledger& ledger, std::optional<ProjectId> proj
   std::vector<Need> needs;
   for (const Status status : {Status::blocked, Status::review, Status::accepted}) {
     for (const Task& task : oldest_tasks(ledger, project, status, most_of_each)) {
-      if (!task.is_under_way() && task.phase != Phase::waiting_blocker)
+      if (!task.is_under_way() && task.phase != Phase::waiting_blocker && task.phase != Phase::ci_running)
         needs.push_back(
             {task.id, task.title, task.status, task.phase, clip(task.reason, KiB), next_command(task)});
     }
@@ -108,6 +109,10 @@ Overview status(Context& context, const Paging& given) {
   }
   for (const Latch& latch : list_latches(ledger)) {
     if (latch.holds(now())) result.warnings.insert(result.warnings.begin(), latch.in_words());
+  }
+  for (const Poll& poll : list_polls(ledger)) {
+    if (poll.trouble && project.value_or(poll.project_id) == poll.project_id)
+      result.warnings.insert(result.warnings.begin(), poll.trouble->message);
   }
   result.failures = page_of_failures(ledger, {most_of_each}).failures;
   const Totals totals = usage_totals(ledger, project);

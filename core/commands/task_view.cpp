@@ -4,6 +4,7 @@
 
 #include "commands/waiting.hpp"
 #include "ledger/changes.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
@@ -22,6 +23,10 @@ std::optional<Text> unless_empty(Text text) {
 void explain_waiting(Context& context, const Task& task, TaskView& view) {
   if (const auto ahead = task.line_place ? task_ahead_in_line(context.ledger(), task) : std::nullopt) {
     view.reason = fmt::format("{} is ahead in the merge line", *ahead);
+  }
+  if (task.phase == Phase::ci_running || task.phase == Phase::merging) {
+    if (const auto trouble = poll_of(context.ledger(), *task.project_id).trouble)
+      view.reason = trouble->message;
   }
   if (task.status != Status::ready) return;
   const Obstacle obstacle = why_waiting(context.ledger(), task, settings_of(context, task));
@@ -111,6 +116,10 @@ TaskView view_task(Context& context, const TaskId& id) {
                             change.verified == change.head, unless_empty(change.merged)});
     if (!view.branch) view.branch = change.branch;
   }
+  for (const PullLink& pull : pulls_of(ledger, task.id)) {
+    if (pull.number != 0) view.pull_requests.push_back(pull.url);
+  }
+  if (const auto issue = issue_of(ledger, task.id)) view.issue = issue->url;
   view.kept = kept_of(ledger, task.id);
   view.decisions = decisions_of(ledger, task.id);
   view.created_at_iso = iso(view.created_at = task.created_at);
@@ -151,6 +160,7 @@ void render_state(Page& page, const TaskView& task) {
                                : "";
   page.fields({{"  why", task.reason},
                {"  branch", task.branch.value_or("")},
+               {"  pull request", join(task.pull_requests, "\n")},
                {"  used", spend_in_words(task)},
                {"  next", look + task.next.value_or("")}});
 }

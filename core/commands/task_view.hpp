@@ -66,6 +66,7 @@ struct TaskView : Ticket, Spend {
   int attempts = 0;
   std::string summary;
   Strings pull_requests;
+  std::optional<std::string> issue;
   std::vector<TaskId> blocks;
   std::vector<TaskId> children;
   std::vector<SessionView> sessions;
@@ -79,7 +80,7 @@ struct TaskView : Ticket, Spend {
 };
 BOOST_DESCRIBE_STRUCT(TaskView, (Ticket, Spend),
                       (task_id, status, phase, reason, next, project, branch, attempts, summary,
-                       pull_requests, blocks, children, sessions, changes, kept, decisions, created_at,
+                       pull_requests, issue, blocks, children, sessions, changes, kept, decisions, created_at,
                        updated_at, created_at_iso, updated_at_iso))
 
 TaskView view_task(Context& context, const TaskId& id);

@@ -9,6 +9,7 @@
 #include "commands/logs.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/events.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "scheduler/scheduler.hpp"
@@ -47,10 +48,11 @@ struct Worked {
   // The first few that are still READY.
   std::vector<Left> waiting;
   std::map<std::string, std::int64_t> tasks_by_status;
+  Strings warnings;
 };
 BOOST_DESCRIBE_STRUCT(Worked, (),
                       (ended, seconds, paused, kept_awake, tokens, cost_usd, done, needs_you, waiting,
-                       tasks_by_status))
+                       tasks_by_status, warnings))
 
 // The machine stays awake for as long as the pipe is open, which a kill ends too.
 class StayAwake {
@@ -100,6 +102,10 @@ void sum_up(Context& context, std::optional<ProjectId> project, const std::vecto
   }
   for (const Task& task : oldest_tasks(ledger, project, Status::ready, most_shown))
     result.waiting.push_back(left_as(view_task(context, task.id)));
+  for (const Poll& poll : list_polls(ledger)) {
+    if (poll.trouble && project.value_or(poll.project_id) == poll.project_id)
+      result.warnings.push_back(poll.trouble->message);
+  }
   result.tasks_by_status = count_tasks(ledger, project);
   result.paused = is_paused(ledger);
 }
@@ -149,6 +155,7 @@ void render_left(Page& page, const std::string& heading, const std::vector<Left>
 }
 
 void render_worked(Page& page, const Worked& result) {
+  render_warnings(page, result.warnings);
   if (result.done.empty() && result.needs_you.empty() && result.waiting.empty() &&
       result.ended == SchedulerEnd::idle) {
     return page.line("No task is queued. Queue one with: drudge task add TITLE --queue");

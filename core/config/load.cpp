@@ -10,6 +10,7 @@
 #include "config/validate.hpp"
 #include "util/json_codec.hpp"
 #include "util/patterns.hpp"
+#include "util/secrets.hpp"
 
 namespace drudge {
 namespace {
@@ -67,6 +68,12 @@ Settings load_machine_settings(const fs::path& home) {
       }
     }
     notify_tables(settings);
+    for (Credentials& entry : settings.credentials) {
+      if (!entry.ca_file.empty()) entry.ca_file = below(home, expand_home(entry.ca_file));
+      for (const std::string& name : {entry.token_env, entry.webhook_secret_env}) {
+        if (!name.empty()) settings.withheld_env.push_back(name);
+      }
+    }
     for (const std::string& name : notify_variables(settings)) settings.withheld_env.push_back(name);
     if (!settings.env_file.empty()) settings.env_file = below(home, expand_home(settings.env_file));
     if (!settings.agent.prompt.empty())
@@ -125,6 +132,8 @@ void load_env_file(const Settings& machine) {
     loaded.push_back(name);
   }
   setenv(marker, join(loaded, " ").c_str(), 1);
+  for (const auto& [name, value] : select(current_environment(), machine.withheld_env))
+    add_known_secret(value);
 }
 
 }  // namespace drudge

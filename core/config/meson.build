@@ -21,6 +21,6 @@ cpp.has_header('valijson/adapters/boost_json_adapter.hpp', required: true)
 config = declare_dependency(
   dependencies: model,
   link_with: static_library('config',
-    'load.cpp', 'notify.cpp', 'paths.cpp', 'schemas.cpp', 'settings.cpp', 'toml.cpp', 'validate.cpp', config_files,
+    'credentials.cpp', 'load.cpp', 'notify.cpp', 'paths.cpp', 'schemas.cpp', 'settings.cpp', 'toml.cpp', 'validate.cpp', config_files,
     dependencies: [model, toml], cpp_args: '-DVALIJSON_USE_EXCEPTIONS=1'),
 )

@@ -1,12 +1,12 @@
 // The settings, typed. Their defaults are in config/defaults.toml, and docs/settings.md explains them.
 #pragma once
 
+#include "model/ceiling.hpp"
 #include "model/change.hpp"
 #include "model/target.hpp"
 #include "model/usage.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
-#include "model/ceiling.hpp"
 
 namespace drudge {
 
@@ -41,7 +41,8 @@ struct AgentSettings {
   bool routing{};
 };
 BOOST_DESCRIBE_STRUCT(AgentSettings, (),
-                      (harness, fallback, permissions, allow_commands, env, prompt, strip_attribution, routing))
+                      (harness, fallback, permissions, allow_commands, env, prompt, strip_attribution,
+                       routing))
 
 struct RoutingSettings {
   bool allow_paid{};
@@ -58,8 +59,37 @@ BOOST_DESCRIBE_STRUCT(SandboxSettings, (), (backend, network))
 
 struct ForgeSettings {
   std::string kind;
+  Duration poll{};
+  Duration checks_grace{};
+  Duration ci_time{};
+  Duration settle{};
+  bool heal_ci{};
+  int reruns{};
+  bool feedback{};
+  bool draft{};
+  bool delete_branches{};
+  Strings trusted;
+  Strings bots;
+  std::string queue_label;
+  Strings auto_labels;
+  Strings auto_authors;
+  Strings skip_labels;
+
+  bool is_local() const { return kind.empty() || lower(kind) == "local"; }
 };
-BOOST_DESCRIBE_STRUCT(ForgeSettings, (), (kind))
+BOOST_DESCRIBE_STRUCT(ForgeSettings, (),
+                      (kind, poll, checks_grace, ci_time, settle, heal_ci, reruns, feedback, draft,
+                       delete_branches, trusted, bots, queue_label, auto_labels, auto_authors, skip_labels))
+
+struct Credentials {
+  std::string url;
+  std::string token_env;
+  // A shell command, or a program with its arguments.
+  RawJson token_command;
+  fs::path ca_file;
+  std::string webhook_secret_env;
+};
+BOOST_DESCRIBE_STRUCT(Credentials, (), (url, token_env, token_command, ca_file, webhook_secret_env))
 
 enum class MergePolicy { manual, auto_ };
 BOOST_DESCRIBE_ENUM(MergePolicy, manual, auto_)
@@ -92,8 +122,8 @@ struct Limits {
   std::int64_t context_bytes{};
 };
 BOOST_DESCRIBE_STRUCT(Limits, (),
-                      (drudgers, attempts, first_output, quiet, run_time, check_time, task_cost_usd, daily_cost_usd, monthly_cost_usd,
-                       context_bytes))
+                      (drudgers, attempts, first_output, quiet, run_time, check_time, task_cost_usd,
+                       daily_cost_usd, monthly_cost_usd, context_bytes))
 
 struct Ceilings {
   int drudgers{};
@@ -113,8 +143,10 @@ struct MachineSettings {
   int first_port{};
   Ceilings ceilings;
   std::vector<PluginTable> notify;
+  std::vector<Credentials> credentials;
 };
-BOOST_DESCRIBE_STRUCT(MachineSettings, (), (env_file, withheld_env, first_port, ceilings, notify))
+BOOST_DESCRIBE_STRUCT(MachineSettings, (),
+                      (env_file, withheld_env, first_port, ceilings, notify, credentials))
 
 struct Settings : MachineSettings {
   ProjectSettings project;
@@ -142,6 +174,7 @@ struct Settings : MachineSettings {
   [[noreturn]] void refuse(const std::string& key, std::string_view message, Hint hint = {}) const;
 };
 BOOST_DESCRIBE_STRUCT(Settings, (MachineSettings),
-                      (project, repositories, agent, agents, prices, routing, sandbox, forge, merge, scheduler, limits))
+                      (project, repositories, agent, agents, prices, routing, sandbox, forge, merge,
+                       scheduler, limits))
 
 }  // namespace drudge

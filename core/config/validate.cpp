@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/credentials.hpp"
 #include "util/environment.hpp"
 
 namespace drudge {
@@ -87,6 +88,26 @@ bool is_variable_name(const std::string& name) {
          lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
 }
 
+void check_credentials(const Rules& rules, const std::vector<Credentials>& all) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Credentials& entry = all[i];
+    const std::string key = fmt::format("credentials[{}]", i);
+    const auto url = parse_remote(entry.url);
+    rules.require(url && url->is_http() && !contains(entry.url, "@"), key,
+                  "needs a url such as https://git.example.com, with no name or password in it");
+    rules.require(entry.token_env.empty() != entry.token_command.text.empty(), key,
+                  "needs either token_env or token_command");
+    for (const auto& [name, value] :
+         {std::pair{".token_env", entry.token_env}, {".webhook_secret_env", entry.webhook_secret_env}}) {
+      rules.require(value.empty() || is_variable_name(value), key + name, "must be the name of a variable",
+                    Hint{"put its value in the environment or in env_file"});
+    }
+    rules.require(entry.token_command.text.empty() || !token_command_of(entry).empty(),
+                  key + ".token_command",
+                  "must be a shell command, or a list of a program and its arguments");
+  }
+}
+
 }  // namespace
 
 std::string normal_path(const std::string& path) {
@@ -121,9 +142,11 @@ void validate(const Settings& settings) {
       settings.agent.env, "agent.env",
       [&](const std::string& name) { return select({{name, ""}}, settings.withheld_env).empty(); },
       "is a secret that no agent may have");
-  rules.require(lower(settings.forge.kind) == "local", "forge.kind",
-                fmt::format("is {}, and there is no forge plugin of that name", settings.forge.kind),
-                Hint{R"(set it to "local")"});
+  rules.require(settings.forge.poll > 0s, "forge.poll", "must be longer than 0");
+  rules.not_negative(settings.forge.reruns, "forge.reruns");
+  rules.require(!trim(settings.forge.queue_label).empty() && !contains(settings.forge.queue_label, ","),
+                "forge.queue_label", "must be a name with no comma");
+  check_credentials(rules, settings.credentials);
 }
 
 }  // namespace drudge

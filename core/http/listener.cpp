@@ -25,6 +25,16 @@ constexpr std::size_t largest_body = 25 * MiB;
 // In place of timeouts: the oldest connection makes room for a new one.
 constexpr std::size_t most_connections = 128;
 
+Request plain(wire::request<wire::string_body>& request) {
+  const std::string target{request.target()};
+  Request plain{std::string{request.method_string()},
+                target.substr(0, target.find('?')),
+                {},
+                std::move(request.body())};
+  for (const auto& field : request) plain.headers[lower(field.name_string())] = field.value();
+  return plain;
+}
+
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(tcp::socket socket, const Handler& handler) : socket_{std::move(socket)}, handler_{handler} {}
@@ -49,11 +59,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (error == wire::error::end_of_stream ||
         (error && error.category() != make_error_code(wire::error::body_limit).category()))
       return;
-    const auto& request = parser_->get();
-    const std::string target{request.target()};
+    auto& request = parser_->get();
     Response response =
-        !error ? handler_({std::string{request.method_string()}, target.substr(0, target.find('?')),
-                           std::string{request[wire::field::host]}})
+        !error ? handler_(plain(request))
         : error == wire::error::body_limit
             ? Response{413, "text/plain",
                        fmt::format("The body is over the limit of {}.\n", format_size(largest_body))}

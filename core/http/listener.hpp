@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -15,8 +16,14 @@ struct Request {
   std::string method;
   // Without the query.
   std::string path;
-  // The Host header.
-  std::string host;
+  // By their names in lower case.
+  std::map<std::string, std::string> headers;
+  std::string body;
+
+  std::string header(const std::string& name) const {
+    const auto found = headers.find(name);
+    return found == headers.end() ? "" : found->second;
+  }
 };
 
 struct Response {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "commands/command.hpp"
+#include "http/webhook.hpp"
 #include "ledger/events.hpp"
 #include "ledger/listing.hpp"
 #include "ledger/projects.hpp"
@@ -51,8 +52,15 @@ bool names_this_machine(const std::string& host) {
 
 }  // namespace
 
-Response route(const Ledger& ledger, const DaemonRecord& daemon, const Request& request) try {
-  if (is_loopback(daemon.host) && !names_this_machine(request.host)) {
+Response route(Site& site, const DaemonRecord& daemon, const Request& request) try {
+  const Ledger& ledger = site.ledger;
+  // A tunnel brings it under a name of its own, and the signature is what counts.
+  if (request.path == "/api/webhook" && request.method == "POST") {
+    if (take_webhook(site, request)) return as_json(202, json::Object{{"ok", true}});
+    return refuse(401, Invalid{"the signature matches no forge's secret",
+                               Hint{"set webhook_secret_env under [[credentials]]"}});
+  }
+  if (is_loopback(daemon.host) && !names_this_machine(request.header("host"))) {
     return refuse(
         403, Invalid{"the Host header does not name this machine", Hint{"use " + daemon.url.value_or("")}});
   }

@@ -3,9 +3,10 @@
 
 #include "http/listener.hpp"
 #include "session/daemon_record.hpp"
+#include "session/site.hpp"
 
 namespace drudge::http {
 
-Response route(const Ledger& ledger, const DaemonRecord& daemon, const Request& request);
+Response route(Site& site, const DaemonRecord& daemon, const Request& request);
 
 }  // namespace drudge::http

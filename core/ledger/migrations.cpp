@@ -209,7 +209,49 @@ CREATE TRIGGER prune_notifications AFTER INSERT ON notifications BEGIN
 END;
 )sql";
 
-constexpr std::array steps{first_schema, context_schema, scheduler_schema, delivery_schema};
+constexpr std::string_view forge_schema = R"sql(
+ALTER TABLE changes ADD COLUMN remote TEXT NOT NULL DEFAULT '';
+ALTER TABLE changes ADD COLUMN pushed TEXT NOT NULL DEFAULT '';
+-- Tells this ledger's writing on a forge from another's.
+INSERT INTO counters VALUES ('installation', abs(random() / 2));
+
+CREATE TABLE forges (url TEXT PRIMARY KEY, blocked_until INTEGER, rate TEXT, signature TEXT);
+CREATE TABLE polls (
+  project_id INTEGER PRIMARY KEY REFERENCES projects ON DELETE CASCADE, next_at INTEGER, seen_event INTEGER, urls TEXT,
+  trouble TEXT, troubled_since INTEGER
+);
+
+CREATE TABLE issues (
+  project_id INTEGER REFERENCES projects ON DELETE CASCADE, repository TEXT, number INTEGER, url TEXT COLLATE NOCASE,
+  task_id TEXT UNIQUE COLLATE NOCASE REFERENCES tasks (id) ON DELETE SET NULL, is_open INTEGER, was_asking INTEGER,
+  was_queued INTEGER,  updated_at INTEGER, text_hash TEXT,
+  PRIMARY KEY (project_id, repository, number)
+);
+CREATE INDEX issues_by_url ON issues (url);
+
+CREATE TABLE pulls (
+  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE, repository TEXT, branch TEXT,
+  number INTEGER, url TEXT COLLATE NOCASE, care TEXT, state TEXT, tracked INTEGER, from_fork INTEGER, auto_merge INTEGER,
+  text_hash TEXT, pushed_at INTEGER, ci TEXT, green_since INTEGER, reruns TEXT, enqueued INTEGER, merge_tries INTEGER,
+  updates INTEGER, remarks TEXT,
+  UNIQUE (task_id, repository, branch)
+);
+CREATE INDEX pulls_in_care ON pulls (task_id) WHERE care != 'settled';
+CREATE INDEX pulls_by_url ON pulls (url);
+CREATE INDEX tasks_awaiting_ci ON tasks (project_id) WHERE phase = 'ci_running';
+
+CREATE TABLE displays (
+  task_id TEXT PRIMARY KEY COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE, repository TEXT, "on" TEXT,
+  number INTEGER, comment_id TEXT, text TEXT, labels TEXT, heard TEXT
+);
+
+CREATE TABLE effects (
+  key TEXT NOT NULL UNIQUE, state TEXT, repository TEXT, number INTEGER, body TEXT, result TEXT, sent_at INTEGER
+);
+CREATE INDEX queued_comments ON effects (repository) WHERE state != 'published';
+)sql";
+
+constexpr std::array steps{first_schema, context_schema, scheduler_schema, delivery_schema, forge_schema};
 
 }  // namespace
 

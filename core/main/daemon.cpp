@@ -51,7 +51,7 @@ SchedulerEnd serve_at(Site& site, const Address& address, SchedulerOptions optio
   DaemonRecord record;
   const http::Listener listener{
       scheduler.loop(), address.host, address.port,
-      [&](const http::Request& request) { return http::route(site.ledger, record, request); }};
+      [&](const http::Request& request) { return http::route(site, record, request); }};
   record = scheduler.announce(
       {.url = url_of(address.host, listener.port()), .host = address.host, .port = listener.port()});
   when_ready(record);

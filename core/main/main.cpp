@@ -4,10 +4,13 @@
 #include "cli/cli.hpp"
 #include "config/load.hpp"
 #include "ledger/projects.hpp"
+#include "ledger/tasks.hpp"
 #include "main/daemon.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/dispatch.hpp"
+#include "pipeline/forge/sync.hpp"
 #include "pipeline/notify.hpp"
+#include "session/daemon_record.hpp"
 #include "session/last_good.hpp"
 #include "session/supervisor.hpp"
 #include "util/log.hpp"
@@ -25,6 +28,15 @@ void refresh_environment(const fs::path& home) try {
 // Notifications wait while config.toml is broken.
 void announce(Site& site) try {
   deliver_soon(site, load_machine_settings(site.home));
+} catch (const Error& error) {
+  log(LogLevel::debug, error.full_text());
+}
+
+// With no scheduler, whoever has moved a Task also pushes its work and shows it.
+void show_on_forge(Site& site, const TaskId& id) try {
+  const auto task = find_task(site.ledger, id);
+  if (task && task->project_id && !find_daemon(site.ledger))
+    sync_if_due(site, project_of(site, *task), Extent::news);
 } catch (const Error& error) {
   log(LogLevel::debug, error.full_text());
 }
@@ -47,6 +59,8 @@ int run_internal(const std::string& role, const fs::path& ledger_file, const std
   if (role == "serve") run_daemon(site, subject);
   if (role == "start") dispatch(site, {subject});
   if (role == "advance") advance_after_session(site, {subject});
+  if (role == "sync") sync_if_due(site, load_project(site, project_named(site.ledger, subject)), Extent::all);
+  if (role == "advance" || role == "show") show_on_forge(site, {subject});
   if (role == "retry") retry_merge(site, {subject});
   if (role == "check") check_settings(site, subject);
   // The role `announce` does only what every other ends with.

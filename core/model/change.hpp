@@ -33,8 +33,16 @@ struct Change {
   Commit merged;
   // The head of the unmerged blocker that it was cut from, under merge.stack.
   Commit stacked_on;
+  // With a forge: the remote whose base branch counts, and the head that the branch was last known to have
+  // there.
+  std::string remote;
+  Commit pushed;
 
   bool has_work() const { return head != base; }
+  std::string base_ref() const {
+    return remote.empty() ? "refs/heads/" + base_branch
+                          : fmt::format("refs/remotes/{}/{}", remote, base_branch);
+  }
   bool is_stacked() const { return !stacked_on.empty(); }
   // Its work is still measured from its blocker's head, which the base branch may never hold.
   bool stands_on_blocker() const { return is_stacked() && base == stacked_on; }
@@ -46,7 +54,7 @@ struct Change {
 };
 BOOST_DESCRIBE_STRUCT(Change, (),
                       (task_id, repository, branch, base_branch, base, head, parked, polished, verified, onto,
-                       candidate, candidate_verified, merged, stacked_on))
+                       candidate, candidate_verified, merged, stacked_on, remote, pushed))
 
 using Changes = std::vector<Change>;
 // By repository.

@@ -15,18 +15,19 @@ inline constexpr bool written_in_capitals<Status> = true;
 enum class Phase {
   queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused,
   working, verifying, retrying, taken,
-  awaiting_decision, no_changes,
-  merging, waiting_blocker, waiting_checkout,
+  ci_running, ci_failed, awaiting_decision, no_changes,
+  merging, waiting_blocker, waiting_forge, waiting_checkout,
   merged, accepted,
   question, failed, stopped, checks_failed, conflict, partly_merged, budget, no_progress, lease_expired, tool,
   dependency,
   aborted,
 };
 // clang-format on
-BOOST_DESCRIBE_ENUM(Phase, queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused, working,
-                    verifying, retrying, taken, awaiting_decision, no_changes, merging, waiting_blocker, waiting_checkout,
-                    merged, accepted, question, failed, stopped, checks_failed, conflict, partly_merged,
-                    budget, no_progress, lease_expired, tool, dependency, aborted)
+BOOST_DESCRIBE_ENUM(Phase, queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused,
+                    working, verifying, retrying, taken, ci_running, ci_failed, awaiting_decision, no_changes,
+                    merging, waiting_blocker, waiting_forge, waiting_checkout, merged, accepted, question,
+                    failed, stopped, checks_failed, conflict, partly_merged, budget, no_progress,
+                    lease_expired, tool, dependency, aborted)
 
 // Each phase belongs to one status, and INBOX has none.
 Status status_of(std::optional<Phase> phase);
@@ -81,6 +82,8 @@ struct Task : Ticket {
   bool is_open() const { return status != Status::done && status != Status::cancelled; }
   // Whether it moves on without a person.
   bool is_under_way() const;
+  // Its title and description were written on a forge.
+  bool is_from_forge() const { return seed_key.starts_with("forge:"); }
   // "BLOCKED/question"
   std::string state() const;
   // The only way in which a status changes.

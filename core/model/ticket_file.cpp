@@ -163,10 +163,10 @@ void check_change(const Change& change) {
   static const Pattern branch{R"(^[^\s:~^-][^\s:~^]*$)"};
   const bool has_commits =
       std::ranges::all_of(std::array{change.base, change.head, change.parked, change.verified, change.onto,
-                                     change.candidate, change.merged},
+                                     change.candidate, change.merged, change.stacked_on, change.pushed},
                           [](const Commit& id) { return commit.found_in(id.text); });
   if (!has_commits || !branch.found_in(change.branch) || !branch.found_in(change.base_branch) ||
-      !stays_inside(change.repository))
+      !stays_inside(change.repository) || (!change.remote.empty() && !branch.found_in(change.remote)))
     throw Invalid{"work.changes names a commit, a branch or a repository wrongly",
                   Hint{"export the task again"}};
 }

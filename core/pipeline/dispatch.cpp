@@ -1,5 +1,6 @@
 #include "pipeline/dispatch.hpp"
 
+#include "forge/remote.hpp"
 #include "ledger/changes.hpp"
 #include "ledger/events.hpp"
 #include "ledger/tasks.hpp"
@@ -36,6 +37,7 @@ void dispatch(Site& site, const TaskId& id) {
   if (task.status != Status::ready || !task.owner.empty()) return;
   try {
     const Project project = project_of(site, task);
+    fetch_bases(site, project, task);
     if (left_the_line(site.ledger, task)) {
       return_to_line(site, project, task);
       advance(site, lock, id);

@@ -19,52 +19,12 @@
 namespace drudge {
 namespace {
 
-// The agent's PR.md; or else its only commit's message; or else the title over a list of its commits.
-std::string merge_message(const Git& git, const Task& task, const Change& change,
-                          const Strings& attribution) {
-  std::string text{trim(without_attribution(task.summary, attribution))};
-  if (!text.empty()) {
-    const std::string title = first_line(text);
-    const std::string_view heading =
-        std::string_view{title}.substr(std::min(title.find_first_not_of("# "), title.size()));
-    text = fmt::format("{}\n\n{}", heading.empty() ? task.title : heading,
-                       trim(std::string_view{text}.substr(title.size())));
-  } else if (const auto commits = commits_between(git, change.base, change.head, {"--no-merges"});
-             commits.size() == 1) {
-    text = read_commit(git, commits.front()).message;
-  } else {
-    text = task.title + "\n";
-    for (const Commit& commit : commits) text += "\n- " + first_line(read_commit(git, commit).message);
-  }
-  return fmt::format("{}\n\nTask: {}", trim(text), task.id);
-}
-
 Commit base_tip(const Git& git, const Change& change) {
   Commit tip = git.tip(change.base_branch);
   if (!tip.empty()) return tip;
   throw Invalid{
       fmt::format("cannot merge {}: the base branch {} is gone", change.task_id, change.base_branch),
       Hint{"make that branch again, then resume the task"}};
-}
-
-void send_conflict_back(Site& site, const Project& project, Facts& facts, const Change& change,
-                        const Strings& files) {
-  Task& task = facts.task;
-  const bool is_partial =
-      std::ranges::any_of(facts.changes, [](const Change& other) { return !other.merged.empty(); });
-  const Phase blocked = is_partial ? Phase::partly_merged : Phase::conflict;
-  Order order{
-      .kind = SessionKind::conflict,
-      .problem = fmt::format("the work conflicts with {} in {}", change.base_branch, list_some(files)),
-      .merge_base = true};
-  if (project.settings.merge.resolve_conflicts) {
-    send_back(task, std::move(order), blocked, project.settings.limits.attempts);
-  } else {
-    task.move_to(blocked, order.problem);
-    task.order = std::move(order);
-  }
-  for (Change& each : facts.changes) each.drop_candidate();
-  record(site.ledger, task, facts.changes, "merge.conflict", {{"files", json::from(files)}});
 }
 
 void wait_for_checkout(Site& site, Facts& facts, const std::string& obstacle) {
@@ -90,12 +50,50 @@ bool drop_stale_candidates(Site& site, const Project& project, Facts& facts) {
 
 }  // namespace
 
+std::string work_message(const Git& git, const Task& task, const Change& change, const Strings& attribution) {
+  std::string text{trim(without_attribution(task.summary, attribution))};
+  if (!text.empty()) {
+    const std::string title = first_line(text);
+    const std::string_view heading =
+        std::string_view{title}.substr(std::min(title.find_first_not_of("# "), title.size()));
+    text = fmt::format("{}\n\n{}", heading.empty() ? task.title : heading,
+                       trim(std::string_view{text}.substr(title.size())));
+  } else if (const auto commits = commits_between(git, change.base, change.head, {"--no-merges"});
+             commits.size() == 1) {
+    text = read_commit(git, commits.front()).message;
+  } else {
+    text = task.title + "\n";
+    for (const Commit& commit : commits) text += "\n- " + first_line(read_commit(git, commit).message);
+  }
+  return std::string{trim(text)};
+}
+
+void send_conflict_back(Site& site, const Project& project, Facts& facts, const Change& change,
+                        const Strings& files) {
+  Task& task = facts.task;
+  const bool is_partial =
+      std::ranges::any_of(facts.changes, [](const Change& other) { return !other.merged.empty(); });
+  const Phase blocked = is_partial ? Phase::partly_merged : Phase::conflict;
+  Order order{
+      .kind = SessionKind::conflict,
+      .problem = fmt::format("the work conflicts with {} in {}", change.base_branch, list_some(files)),
+      .merge_base = true};
+  if (project.settings.merge.resolve_conflicts) {
+    send_back(task, std::move(order), blocked, project.settings.limits.attempts);
+  } else {
+    task.move_to(blocked, order.problem);
+    task.order = std::move(order);
+  }
+  for (Change& each : facts.changes) each.drop_candidate();
+  record(site.ledger, task, facts.changes, "merge.conflict", {{"files", json::from(files)}});
+}
+
 bool yield_to_person(Site& site, const fs::path& root, Task& task, Changes& changes) {
   for (Change& change : changes) {
     if (!change.merged.empty()) continue;
     const Git git{below(root, change.repository)};
     const Commit tip = git.tip(change.branch);
-    if (tip.empty() || tip == change.head) continue;
+    if (tip.empty() || tip == change.head || (!change.pushed.empty() && tip == change.candidate)) continue;
     refresh(git, change);
     task.move_to(Phase::taken,
                  fmt::format("someone moved {} to {} after it was checked", change.branch, abbreviated(tip)));
@@ -133,8 +131,9 @@ void make_candidates(Site& site, const Project& project, Facts facts) {
     if (!change.needs_merging()) continue;
     const Git git = project.git(change.repository);
     change.onto = base_tip(git, change);
-    const Candidate candidate = make_candidate(git, change, change.onto, project.settings.merge.method,
-                                               merge_message(git, facts.task, change, attribution));
+    const Candidate candidate = make_candidate(
+        git, change, change.onto, project.settings.merge.method,
+        fmt::format("{}\n\nTask: {}", work_message(git, facts.task, change, attribution), facts.task.id));
     if (candidate.commit.empty())
       return send_conflict_back(site, project, facts, change, candidate.conflicts);
     change.candidate = candidate.commit;
@@ -167,7 +166,7 @@ void land_candidates(Site& site, const Project& project, Facts facts) {
 void note_merges(Site& site, Task task, Changes changes) {
   json::Object merged;
   for (Change& change : changes) {
-    if (change.candidate.empty() || !change.merged.empty()) continue;
+    if (change.candidate.empty() || !change.merged.empty() || !change.pushed.empty()) continue;
     if (!has_landed(Git{below(get_project(site.ledger, *task.project_id).root, change.repository)}, change))
       continue;
     change.merged = change.candidate;

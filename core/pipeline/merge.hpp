@@ -6,6 +6,12 @@
 
 namespace drudge {
 
+// The agent's PR.md; or else its only commit's message; or else the title over a list of its commits.
+std::string work_message(const Git& git, const Task& task, const Change& change, const Strings& attribution);
+// Gives the conflict to the agent, or blocks the Task when none may have it.
+void send_conflict_back(Site& site, const Project& project, Facts& facts, const Change& change,
+                        const Strings& files);
+
 // A stacked Task leaves the line until its blocker has merged.
 void wait_for_blocker(Site& site, Task task);
 // Whether a Task in `waiting_checkout` would only come back to it.

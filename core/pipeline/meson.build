@@ -1,9 +1,12 @@
 pipeline = declare_dependency(
-  dependencies: session,
+  dependencies: forge,
   link_with: static_library('pipeline',
     'advance.cpp', 'clashes.cpp', 'control.cpp', 'decide.cpp', 'dispatch.cpp', 'leases.cpp', 'merge.cpp',
     'next_step.cpp', 'polish.cpp', 'record.cpp', 'review.cpp', 'start.cpp', 'upkeep.cpp',
     'notifiers.cpp', 'notify.cpp',
-    dependencies: session,
+    'forge/checks.cpp', 'forge/display.cpp', 'forge/feedback.cpp', 'forge/intake.cpp', 'forge/merging.cpp',
+    'forge/news.cpp', 'forge/publish.cpp', 'forge/round.cpp', 'forge/sync.cpp', 'forge/tend.cpp',
+    'forge/tracking.cpp', 'forge/update.cpp',
+    dependencies: forge,
   ),
 )

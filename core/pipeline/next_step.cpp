@@ -25,6 +25,9 @@ Step while_verifying(const Facts& facts, const Settings& settings) {
 Step while_merging(const Facts& facts, const Settings& settings) {
   if (!facts.first_in_line) return Step::wait;
   if (facts.blocker_is_unmerged) return Step::step_aside;
+  // With a forge, its sync makes the candidates and merges.
+  if (!settings.forge.is_local())
+    return awaits_check(facts.changes, settings) ? with_drudger(facts, Step::check_candidates) : Step::wait;
   if (any_unmerged(facts.changes, [](const Change& change) { return change.candidate.empty(); }))
     return Step::make_candidates;
   const bool unchecked =
@@ -41,6 +44,12 @@ bool has_verify_commands(const Changes& changes, const Settings& settings) {
     const RepositorySettings* repository = settings.repository(change.repository);
     return change.merged.empty() && repository != nullptr && !repository->verify.empty();
   });
+}
+
+bool awaits_check(const Changes& changes, const Settings& settings) {
+  return has_verify_commands(changes, settings) && any_unmerged(changes, [](const Change& change) {
+           return !change.candidate.empty() && !change.candidate_verified;
+         });
 }
 
 Step next_step(const Facts& facts, const Settings& settings) {

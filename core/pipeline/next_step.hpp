@@ -33,5 +33,7 @@ struct Facts {
 Step next_step(const Facts& facts, const Settings& settings);
 
 bool has_verify_commands(const Changes& changes, const Settings& settings);
+// Whether there is a candidate on which the verify commands have yet to pass.
+bool awaits_check(const Changes& changes, const Settings& settings);
 
 }  // namespace drudge

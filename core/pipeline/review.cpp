@@ -6,8 +6,10 @@
 #include "ledger/events.hpp"
 #include "ledger/notifications.hpp"
 #include "ledger/relations.hpp"
+#include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/clashes.hpp"
+#include "pipeline/record.hpp"
 #include "util/json_codec.hpp"
 #include "workspace/repository.hpp"
 
@@ -27,9 +29,10 @@ Strings touched_files(const Project& project, const Changes& changes, const Stri
 }
 
 // Empty when the standing decision applies.
-std::string why_a_person_decides(const Project& project, const Changes& changes) {
-  if (!has_verify_commands(changes, project.settings))
-    return "merge.policy is auto, but there is no verify command to pass";
+std::string why_a_person_decides(const Project& project, const Changes& changes, const Evidence& evidence) {
+  if (evidence.passed.empty())
+    return fmt::format("merge.policy is auto, but there is no verify command{} to pass",
+                       project.settings.forge.is_local() ? "" : " and no check");
   const Strings& patterns = project.settings.merge.protected_;
   const Strings touched = patterns.empty() ? Strings{} : touched_files(project, changes, patterns);
   return touched.empty() ? "" : "it changes protected paths, so a person must decide: " + list_some(touched);
@@ -39,18 +42,34 @@ std::string why_a_person_decides(const Project& project, const Changes& changes)
 
 void request_review(Site& site, const Project& project, Facts facts) {
   Task& task = facts.task;
-  const bool is_empty = touched_files(project, facts.changes, {}).empty();
-  const bool is_auto = project.settings.merge.policy == MergePolicy::auto_ && !is_empty;
-  const std::string objection = is_auto ? why_a_person_decides(project, facts.changes) : "";
-  const auto place = task.line_place;
-  if (is_empty) {
+  const bool is_pushed =
+      std::ranges::any_of(facts.changes, [](const Change& change) { return !change.pushed.empty(); });
+  if (!is_pushed && touched_files(project, facts.changes, {}).empty()) {
+    Transaction transaction{site.ledger};
     task.move_to(Phase::no_changes, "the work changes no file");
-  } else {
-    task.move_to(Phase::awaiting_decision, !objection.empty() ? objection
-                                           : has_verify_commands(facts.changes, project.settings)
-                                               ? "verify passed"
-                                               : "no verify command is set, so nothing has checked it");
+    save_task(transaction, task, "task.review");
+    raise(transaction, about_task(Occasion::review_ready, task, std::to_string(last_event(site.ledger))));
+    return transaction.commit();
   }
+  if (project.settings.forge.is_local()) {
+    return offer(site, project, task, facts.changes,
+                 {has_verify_commands(facts.changes, project.settings) ? "verify passed" : ""});
+  }
+  // Under the standing decision, a Task that was brought up to date keeps its place while its checks run.
+  const auto place = project.settings.merge.policy == MergePolicy::auto_ ? task.line_place : std::nullopt;
+  task.move_to(Phase::ci_running, "its work is on its way to the forge");
+  task.line_place = place;
+  record(site.ledger, task, facts.changes, "task.review");
+}
+
+void offer(Site& site, const Project& project, Task& task, const Changes& changes, const Evidence& evidence) {
+  const bool is_auto = evidence.policy.value_or(project.settings.merge.policy) == MergePolicy::auto_;
+  const std::string objection = is_auto ? why_a_person_decides(project, changes, evidence) : "";
+  const auto place = task.line_place;
+  task.move_to(Phase::awaiting_decision, !objection.empty() ? objection
+                                         : !evidence.passed.empty()
+                                             ? evidence.passed
+                                             : "no verify command is set, so nothing has checked it");
   const bool is_accepted = is_auto && objection.empty();
   if (!is_accepted) note_clashes(site.ledger, task);
   Transaction transaction{site.ledger};
@@ -58,9 +77,12 @@ void request_review(Site& site, const Project& project, Facts facts) {
   if (is_accepted) {
     // A Task that left the line only to be brought up to date gets its place back.
     task.line_place = place;
-    accept(transaction, task, facts.changes, "merge.policy", "verify passed");
+    accept(transaction, task, changes, standing_decision, evidence.passed);
   } else {
-    raise(transaction, about_task(Occasion::review_ready, task, std::to_string(last_event(site.ledger))));
+    // Work that comes back after a mere update from its base is no news.
+    raise(transaction, about_task(Occasion::review_ready, task,
+                                  fmt::format("{}:{}", sessions_of(site.ledger, task.id).size(),
+                                              evidence.occasion.value_or(last_event(site.ledger)))));
   }
   transaction.commit();
 }

@@ -6,8 +6,23 @@
 
 namespace drudge {
 
-// Under `merge.policy = "auto"` it also accepts, where that is allowed.
+// The actor of a decision by `merge.policy = "auto"`.
+constexpr const char* standing_decision = "merge.policy";
+
+// With a forge, the work goes there first, and its sync offers it.
 void request_review(Site& site, const Project& project, Facts facts);
+
+struct Evidence {
+  // Such as "verify passed"; empty when nothing has checked the work.
+  std::string passed;
+  // Replaces merge.policy for this Task.
+  std::optional<MergePolicy> policy;
+  // While this and the Task's Sessions stay the same, a person is told only once.
+  std::optional<std::int64_t> occasion;
+};
+
+// Puts the work up for a decision, and under the standing one accepts it where that is allowed.
+void offer(Site& site, const Project& project, Task& task, const Changes& changes, const Evidence& evidence);
 
 // Logs a decision on the Changes' present heads, and saves the Task as the caller has moved it.
 void record_decision(Transaction& transaction, Task& task, const Changes& changes, Decision decision);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "forge/remote.hpp"
 #include "ledger/changes.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
@@ -27,7 +29,11 @@ void prepare(const Site& site, const StartRequest& request, Task& task, const Ch
   }
 }
 
-void keep_branches(Transaction& transaction, const Changes& changes) {
+void keep_branches(Transaction& transaction, const Task& task, const Changes& changes) {
+  for (PullLink& pull : pulls_of(transaction.ledger(), task.id)) {
+    if (pull.care == Care::watched) pull.care = pull.tracked ? Care::settled : Care::dropped;
+    save_pull(transaction, pull);
+  }
   for (const Change& change : changes) {
     if (!change.has_work()) continue;
     record_kept(transaction, {change.task_id, change.repository, "refs/heads/" + change.branch, change.head,
@@ -46,8 +52,9 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
   const Changes changes = changes_of(site.ledger, task.id);
   prepare(site, request, task, changes);
   const Project project = project_of(site, task);
+  fetch_bases(site, project, task);
   const auto decide = [&](Transaction& transaction) {
-    if (request.how == Start::rerun) keep_branches(transaction, changes);
+    if (request.how == Start::rerun) keep_branches(transaction, task, changes);
     if (request.how == Start::run) return;
     record_decision(transaction, task, changes,
                     {.decision = Verdict::retry,
@@ -73,6 +80,10 @@ Rehearsal rehearse_start(Site& site, const StartRequest& request) {
   const Changes changes = changes_of(site.ledger, task.id);
   prepare(site, request, task, changes);
   const Project project = project_of(site, task);
+  if (!project.settings.forge.is_local()) {
+    for (const RepositorySettings& repository : project.settings.repositories) [[maybe_unused]]
+      const Connection set_up{site, project, repository};
+  }
   return rehearse(site, project,
                   draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes,
                                       Starter::person));

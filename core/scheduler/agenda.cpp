@@ -5,11 +5,13 @@
 #include <set>
 
 #include "ledger/events.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/listing.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
+#include "pipeline/forge/sync.hpp"
 #include "scheduler/fairness.hpp"
 #include "session/liveness.hpp"
 
@@ -35,6 +37,9 @@ class Planner {
     }
     for (const auto& [project, task] : starting_) busy_[project].insert(task);
     for (const TaskId& id : tasks_in_pipeline(ledger_)) look_after(get_task(ledger_, id));
+    for (const auto& [id, project] : situation_.projects) {
+      if (is_ours(id) && !project.settings.forge.is_local()) look_at_forge(project);
+    }
     if (situation_.may_start) {
       look_at_waiting_merges();
       fill_drudgers();
@@ -50,7 +55,10 @@ class Planner {
 
   // A merge that is retried logs events even when it fails again, so those do not count as progress.
   std::int64_t mark_of(const Errand& errand) const {
-    return errand.role == Role::retry ? 0 : last_event_of(ledger_, {errand.subject});
+    if (errand.role != Role::sync)
+      return errand.role == Role::retry ? 0 : last_event_of(ledger_, {errand.subject});
+    const Poll poll = poll_of(ledger_, errand.project);
+    return poll.next_at.time_since_epoch().count() + poll.seen_event;
   }
 
   bool is_due(const Errand& errand, Duration first_delay) {
@@ -74,6 +82,11 @@ class Planner {
     } else if (project != situation_.projects.end()) {
       const Facts facts = gather_facts(ledger_, project->second.settings, task);
       is_stalled = next_step(facts, project->second.settings) != Step::wait;
+      // One that waits for its forge needs no Drudger, and is that forge's business.
+      const Settings& settings = project->second.settings;
+      if (!is_stalled && task.phase == Phase::merging && !settings.forge.is_local() &&
+          !awaits_check(facts.changes, settings))
+        return;
       waits_in_line = !facts.first_in_line;
     }
     if (!waits_in_line) busy_[*task.project_id].insert(task.id);
@@ -82,6 +95,26 @@ class Planner {
     if (is_stalled && !TaskLock::is_held(ledger_, task.id) && is_due(errand, time_to_move_on))
       agenda_.errands.push_back(errand);
     if (is_ours(task.project_id) && !is_hopeless(errand)) agenda_.is_busy = true;
+  }
+
+  void look_at_forge(const Project& project) {
+    const Errand errand{Role::sync, project.name, project.id};
+    const Poll poll = poll_of(ledger_, project.id);
+    const Instant due = sync_due_at(ledger_, project.id);
+    // What has happened here is still shown while the scheduler drains, but a poll might queue more.
+    const bool is_wanted = due <= situation_.time && (situation_.may_start || due == Instant{});
+    if (is_wanted && is_due(errand, 0s)) agenda_.errands.push_back(errand);
+    if (due > situation_.time && situation_.may_start) agenda_.wake_by(due);
+    const Duration patience = project.settings.forge.ci_time == 0s ? 1h : project.settings.forge.ci_time;
+    const bool has_work =
+        due == Instant{} ||
+        (situation_.may_start &&
+         (!tasks_on_the_move(ledger_, project.id).empty() ||
+          (poll.trouble && !tasks_with_news(ledger_, project.id, poll.seen_event, 1).empty())));
+    if (has_work && poll.is_worth_waiting(situation_.time, patience) && !is_hopeless(errand))
+      agenda_.is_busy = true;
+    if (poll.trouble)
+      agenda_.forge_troubles.push_back(fmt::format("{}: {}", project.name, poll.trouble->message));
   }
 
   // The user's checkout gives no event when it is cleared, so it is looked at ever less often.

@@ -33,6 +33,7 @@ struct Agenda {
   std::optional<Obstacle> awaited;
   // Projects whose READY Tasks wait for a cost ceiling.
   std::vector<ProjectId> out_of_money;
+  Strings forge_troubles;
 
   void wake_by(std::optional<Instant> moment) {
     if (moment) wake_at = std::min(*moment, wake_at.value_or(*moment));

@@ -24,6 +24,10 @@ LogLine narrate(const Event& event) {
     return line(LogLevel::info,
                 (field("/draining") == "true" ? "set to drain by " : "paused by ") + field("/actor"));
   if (event.type == "automation.unpaused") return line(LogLevel::info, "unpaused by " + field("/actor"));
+  if (event.type == "pull.opened" || event.type == "issue.opened")
+    return line(LogLevel::info, "opened " + field("/url"));
+  if (event.type == "pull.rerun")
+    return line(LogLevel::info, "running a flaky check again: " + field("/check"));
   if (event.type == "session.started" && !field("/slot").empty()) {
     const std::string harness = field("/harness");
     return line(LogLevel::info, fmt::format("{}{} on Drudger {}", field("/kind"),

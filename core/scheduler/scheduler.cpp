@@ -14,6 +14,7 @@
 #include "ledger/notifications.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/spending.hpp"
+#include "pipeline/forge/sync.hpp"
 #include "pipeline/leases.hpp"
 #include "pipeline/notify.hpp"
 #include "scheduler/agenda.hpp"
@@ -30,7 +31,7 @@ constexpr int events_in_a_batch = 200;
 
 bool is_task_or_session_lock(const std::string& name) {
   return name.starts_with("task-") || name.starts_with("session-") || name.starts_with("drudger-") ||
-         name.starts_with("notif");
+         name.starts_with("notify-");
 }
 
 }  // namespace
@@ -65,6 +66,7 @@ class Scheduler::State {
     on_readable(seat_.requests(), [this] { return take_requests(); });
     on_readable(workers_.complaints(), [this] { return take_complaints(); });
     on_readable(alarm_.fd(), [this] { return alarm_.fd().read_some().has_value(); });
+    poll_soon(site_.ledger, [](const Poll&) { return true; });
     look();
     loop_.run();
     take_complaints();
@@ -159,6 +161,10 @@ class Scheduler::State {
                     pacer_);
     for (const Errand& errand : agenda.errands) send(errand, time);
     narrate_events();
+    for (const std::string& trouble : agenda.forge_troubles) {
+      if (!contains(forge_troubles_, trouble)) say(LogLevel::warn, trouble);
+    }
+    forge_troubles_ = agenda.forge_troubles;
     const bool is_idle = !agenda.is_busy && agenda.errands.empty() && !waits_for(agenda);
     announce_changes(agenda, is_idle && !is_draining_ && !is_late);
     deliver_soon(site_, settings_.machine());
@@ -193,6 +199,7 @@ class Scheduler::State {
     if (was_saved && changes.errors.empty()) say(LogLevel::info, "the settings were read again");
     for (const ProjectRecord& project : changes.read)
       workers_.send(site_, {Role::check, project.name, project.id});
+    if (was_saved) poll_soon(site_.ledger, [](const Poll&) { return true; });
     if (!changes.new_secrets) return;
     Transaction transaction{site_.ledger};
     for (const Latch& latch : list_latches(site_.ledger)) {
@@ -265,6 +272,7 @@ class Scheduler::State {
   std::int64_t turn_when_dry_ = 0;
   std::int64_t narrated_;
   std::string awaited_;
+  Strings forge_troubles_;
   Instant look_again_at_;
   int failures_ = 0;
   bool is_draining_ = false;

@@ -7,12 +7,12 @@
 namespace drudge {
 
 // Each is a role of `drudge internal`.
-enum class Role { start, advance, retry, check };
-BOOST_DESCRIBE_ENUM(Role, start, advance, retry, check)
+enum class Role { start, advance, retry, check, sync };
+BOOST_DESCRIBE_ENUM(Role, start, advance, retry, check, sync)
 
 struct Errand {
   Role role{};
-  // A Task's id; for `check`, a project's name.
+  // A Task's id; for `check` and `sync`, a project's name.
   std::string subject;
   ProjectId project = 0;
 

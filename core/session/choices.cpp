@@ -1,5 +1,8 @@
 #include "session/choices.hpp"
 
+#include <algorithm>
+
+#include "plugin/forge.hpp"
 #include "session/casting.hpp"
 #include "util/json_codec.hpp"
 
@@ -75,6 +78,24 @@ SandboxSpec choose_sandbox(const PluginPath& plugins, const Settings& settings) 
   return spec;
 }
 
+Plugin choose_forge(const PluginPath& plugins, const Settings& settings) {
+  const std::string kind = lower(settings.forge.kind);
+  Plugin plugin = load_named(plugins, PluginKind::forge, kind, settings, "forge.kind");
+  const ForgeTraits traits = describe_forge(plugin);
+  if (std::ranges::count(traits.methods, settings.merge.method) == 0) {
+    settings.refuse("merge.method",
+                    fmt::format("merge.method is {}, which the API of {} does not offer",
+                                name_of(settings.merge.method), kind),
+                    Hint{"choose among: " + join(json::to<Strings>(json::from(traits.methods)), ", ")});
+  }
+  if (!traits.reruns && settings.forge.reruns > 0 && settings.origins.contains("forge.reruns")) {
+    settings.refuse("forge.reruns",
+                    fmt::format("forge.reruns is set, but the API of {} cannot run a check again", kind),
+                    Hint{"remove it"});
+  }
+  return plugin;
+}
+
 Strings check_plugin_settings(const PluginPath& plugins, const Settings& settings) {
   Strings warnings;
   choose_harness(plugins, settings, settings.agent.harness);
@@ -88,6 +109,7 @@ Strings check_plugin_settings(const PluginPath& plugins, const Settings& setting
     }
   }
   choose_sandbox(plugins, settings);
+  if (!settings.forge.is_local()) choose_forge(plugins, settings);
   return warnings;
 }
 

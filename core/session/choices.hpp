@@ -16,6 +16,9 @@ fs::path find_agent_program(const Harness& harness, const HarnessTraits& traits,
 // The name and the workspace are left for the caller.
 SandboxSpec choose_sandbox(const PluginPath& plugins, const Settings& settings);
 
+// Throws Invalid when there is no such forge plugin, or its API cannot do what a setting asks for.
+Plugin choose_forge(const PluginPath& plugins, const Settings& settings);
+
 // Checks every plugin's table. One whose plugin is neither installed nor used gives only a warning.
 Strings check_plugin_settings(const PluginPath& plugins, const Settings& settings);
 

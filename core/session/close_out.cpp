@@ -8,35 +8,16 @@
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "model/conclusion.hpp"
-#include "model/todo_list.hpp"
 #include "session/collect.hpp"
+#include "session/follow_ups.hpp"
 #include "session/handback.hpp"
 #include "session/liveness.hpp"
 #include "session/prepare.hpp"
-#include "util/crypto.hpp"
 #include "util/json_codec.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
 namespace {
-
-constexpr std::size_t most_follow_ups = 20;
-
-void add_follow_ups(Transaction& transaction, const Task& origin, const std::string& text) {
-  std::vector<TodoItem> items = open_items(text);
-  items.resize(std::min(items.size(), most_follow_ups));
-  for (const TodoItem& item : items) {
-    Task task;
-    task.title = clip(item.title, longest_title / 2);
-    task.description = fmt::format("{}{}Suggested by the agent that worked on {}.", item.details,
-                                   item.details.empty() ? "" : "\n\n", origin.id);
-    task.seed_key = fmt::format("follow-up:{}:{}", origin.id, sha256(lower(item.title)).substr(0, 16));
-    task.project_id = origin.project_id;
-    task.parent = origin.parent.value_or(origin.id);
-    tidy_ticket(task);
-    if (!find_seeded_task(transaction.ledger(), task.seed_key)) add_task(transaction, task);
-  }
-}
 
 int interrupted_checks_before(const Sessions& sessions) {
   int count = 0;

@@ -13,7 +13,7 @@ namespace {
 std::vector<Kept> follow_head(const Worktree& worktree, const Commit& head, Change& change) {
   const Git& git = worktree.origin();
   const Commit tip = git.tip(change.branch);
-  const Commit base = git.tip(change.base_branch);
+  const Commit base = git.resolve(change.base_ref());
   if (head.empty() || (!tip.empty() && git.is_ancestor(head, tip)) ||
       (!base.empty() && git.is_ancestor(head, base)))
     return {};

@@ -25,7 +25,9 @@ using Survey = std::map<std::string, Branches>;
 Survey survey(const Project& project) {
   Survey branches;
   for (const RepositorySettings& repository : project.settings.repositories) {
-    branches.emplace(repository.path, Branches{below(project.root, repository.path), repository.remote});
+    branches.emplace(repository.path,
+                     Branches{below(project.root, repository.path), repository.remote,
+                              project.settings.forge.is_local() ? Bases::local : Bases::remote});
   }
   return branches;
 }
@@ -53,7 +55,8 @@ Changes cut_changes(const Site& site, const Project& project, const Task& task, 
     if (!task.repos.empty() && !contains(task.repos, repository.path)) continue;
     const Branches& known = branches.at(repository.path);
     const std::string base = known.base(task.base.empty() ? repository.base : task.base);
-    changes.push_back({task.id, repository.path, branch, base, known.tip(base), known.tip(base)});
+    changes.push_back({task.id, repository.path, branch, base, known.base_tip(base), known.base_tip(base)});
+    if (!project.settings.forge.is_local()) changes.back().remote = repository.remote;
   }
   const auto blocker = blocker_to_stack_on(site.ledger, task, project.settings);
   for (const Change& below_it : blocker ? changes_of(site.ledger, *blocker) : Changes{}) {
@@ -71,7 +74,10 @@ Draft begin_draft(const Site& site, const Project& project, Task task, Changes c
   const Settings& settings = project.settings;
   require_variables(settings);
   Draft draft{.task = std::move(task), .changes = std::move(changes)};
-  for (const Change& change : draft.changes) listed_repository(project, draft.task, change.repository);
+  for (Change& change : draft.changes) {
+    const std::string& remote = listed_repository(project, draft.task, change.repository).remote;
+    change.remote = settings.forge.is_local() ? "" : remote;
+  }
   draft.session = {.id = {random_hex(32)},
                    .task_id = draft.task.id,
                    .kind = kind,
@@ -93,7 +99,7 @@ Draft begin_draft(const Site& site, const Project& project, Task task, Changes c
     RepositoryPlan& planned = draft.plan.repositories.emplace_back(RepositoryPlan{repository});
     planned.base = branches.at(repository.path)
                        .base(change == draft.changes.end() ? repository.base : change->base_branch);
-    planned.commit = branches.at(repository.path).tip(planned.base);
+    planned.commit = branches.at(repository.path).base_tip(planned.base);
   }
   return draft;
 }

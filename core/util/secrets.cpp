@@ -10,10 +10,11 @@ namespace drudge {
 namespace {
 
 constexpr std::string_view mask = "[secret]";
+constexpr std::size_t shortest_secret = 8;
 
 bool is_secret(const std::string& name, const std::string& value) {
   // Short values, numbers and paths turn up in ordinary text, which masking them would damage.
-  if (value.size() < 8 || value.front() == '/' ||
+  if (value.size() < shortest_secret || value.front() == '/' ||
       value.find_first_not_of("0123456789") == std::string::npos) {
     return false;
   }
@@ -24,8 +25,8 @@ bool is_secret(const std::string& name, const std::string& value) {
 }
 
 // Longest first, so that a secret which contains another is masked whole.
-const Strings& known_secrets() {
-  static const Strings secrets = [] {
+Strings& known_secrets() {
+  static Strings secrets = [] {
     Strings found;
     for (const auto& [name, value] : current_environment()) {
       if (is_secret(name, value)) found.push_back(value);
@@ -37,6 +38,12 @@ const Strings& known_secrets() {
 }
 
 }  // namespace
+
+void add_known_secret(const std::string& secret) {
+  if (secret.size() < shortest_secret || contains(known_secrets(), secret)) return;
+  known_secrets().push_back(secret);
+  std::ranges::sort(known_secrets(), std::greater{}, &std::string::size);
+}
 
 std::string mask_known_secrets(std::string_view text) {
   std::string masked{text};

@@ -7,6 +7,8 @@
 
 namespace drudge {
 
+// For one that came from elsewhere.
+void add_known_secret(const std::string& secret);
 std::string mask_known_secrets(std::string_view text);
 // Also masks what only looks like a secret: tokens with well-known prefixes, and credentials in headers and
 // URLs.

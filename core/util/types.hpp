@@ -101,6 +101,8 @@ template <class Tag>
 struct fmt::formatter<drudge::Name<Tag>> {
   constexpr auto parse(format_parse_context& context) { return context.begin(); }
   auto format(const drudge::Name<Tag>& name, format_context& context) const {
-    return fmt::format_to(context.out(), "{}", name.text);
+    auto out = context.out();
+    for (const char character : name.text) *out++ = character;
+    return out;
   }
 };

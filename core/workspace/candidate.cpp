@@ -83,4 +83,15 @@ Candidate make_candidate(const Git& git, const Change& change, const Commit& ont
   return candidate;
 }
 
+Candidate make_update(const Git& git, const Change& change, const Commit& onto) {
+  const Commit theirs = base_to_merge(git, change, onto);
+  const Merged merged = merge_trees(git, change.head, theirs);
+  if (merged.tree.empty()) return {.conflicts = merged.conflicts};
+  return {.commit = CommitWriter{git}.write(
+              {merged.tree,
+               {change.head, theirs},
+               fmt::format("Merge branch '{}' into {}", change.base_branch, change.branch)}),
+          .same_files = merged.tree == read_commit(git, change.head).tree};
+}
+
 }  // namespace drudge

@@ -21,6 +21,9 @@ Strings conflicts_between(const Git& git, const Commit& ours, const Commit& thei
 // both histories, so that only the Change's own work is merged.
 Commit base_to_merge(const Git& git, const Change& change, const Commit& base);
 
+// The Change's head with `onto` merged in, for a forge to check and merge.
+Candidate make_update(const Git& git, const Change& change, const Commit& onto);
+
 Candidate make_candidate(const Git& git, const Change& change, const Commit& onto, MergeMethod method,
                          const std::string& message);
 

@@ -84,7 +84,9 @@ Commit polish(const Git& git, const Change& change, const Strings& attribution) 
   const bool holds_handback =
       !commits_between(git, change.base, change.head, {"--full-history", "--", ".drudge"}).empty();
   std::map<Commit, Commit> rewritten;
-  for (const Commit& commit : commits_between(git, change.base, change.head)) {
+  // What has been pushed may be somebody else's, and stays as it is.
+  const Strings unpushed = change.pushed.empty() ? Strings{} : Strings{"^" + change.pushed.text};
+  for (const Commit& commit : commits_between(git, change.base, change.head, unpushed)) {
     const CommitData old = read_commit(git, commit);
     CommitData data = old;
     data.message = without_attribution(old.message, attribution);

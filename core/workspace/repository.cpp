@@ -16,7 +16,8 @@ bool asks_for_lfs(const fs::path& attributes) {
 
 }  // namespace
 
-Branches::Branches(const fs::path& directory, const std::string& remote) : directory_{directory} {
+Branches::Branches(const fs::path& directory, const std::string& remote, Bases bases)
+    : directory_{directory} {
   if (!fs::exists(directory / ".git")) {
     throw Invalid{fmt::format("{} is not a git repository", directory.string()),
                   Hint{"run git init there, or correct repositories.path in drudge.toml"}};
@@ -24,7 +25,7 @@ Branches::Branches(const fs::path& directory, const std::string& remote) : direc
   const std::string remote_refs = fmt::format("refs/remotes/{}/", remote);
   const std::string listing =
       Git{directory}.run({"for-each-ref", "--format=%(refname)\t%(objectname)\t%(symref)\t%(HEAD)",
-                          "refs/heads", remote_refs + "HEAD"});
+                          "refs/heads", bases == Bases::remote ? remote_refs : remote_refs + "HEAD"});
   for (const std::string& line : lines(listing)) {
     const Strings parts = split(line, '\t');
     if (parts.at(0).starts_with(local)) {
@@ -33,6 +34,8 @@ Branches::Branches(const fs::path& directory, const std::string& remote) : direc
       if (parts.at(3) == "*") current_ = name;
     } else if (parts.at(2).starts_with(remote_refs)) {
       remote_head_ = parts[2].substr(remote_refs.size());
+    } else {
+      remote_tips_[parts[0].substr(remote_refs.size())] = {parts.at(1)};
     }
   }
   if (tips_.empty()) {
@@ -46,10 +49,15 @@ Commit Branches::tip(const std::string& branch) const {
   return found == tips_.end() ? Commit{} : found->second;
 }
 
+Commit Branches::base_tip(const std::string& branch) const {
+  const auto found = remote_tips_.find(branch);
+  return found == remote_tips_.end() ? tip(branch) : found->second;
+}
+
 std::string Branches::base(const std::string& wanted) const {
-  if (wanted.empty() && tips_.contains(remote_head_)) return remote_head_;
+  if (wanted.empty() && !base_tip(remote_head_).empty()) return remote_head_;
   const std::string& name = wanted.empty() ? current_ : wanted;
-  if (tips_.contains(name)) return name;
+  if (!base_tip(name).empty()) return name;
   if (name.empty()) {
     throw Invalid{
         fmt::format("cannot tell the base branch of {}: no branch is checked out", directory_.string()),
@@ -66,8 +74,10 @@ bool Branches::is_free(const std::string& branch) const {
   return !tips_.contains(branch) && (next == tips_.end() || !next->first.starts_with(branch + "/"));
 }
 
+bool uses_lfs(const Git& git) { return asks_for_lfs(git.directory() / ".gitattributes"); }
+
 void require_tools(const Git& git) {
-  if (!asks_for_lfs(git.directory() / ".gitattributes") || git.attempt({"lfs", "version"}).ok()) return;
+  if (!uses_lfs(git) || git.attempt({"lfs", "version"}).ok()) return;
   throw OutsideFailure{
       fmt::format("{} needs Git LFS, and git-lfs is not installed", git.directory().string()),
       Hint{"install git-lfs, then run: git lfs install"}};
@@ -95,7 +105,7 @@ void refresh(const Git& git, Change& change) {
     change.drop_candidate();
   }
   if (!change.has_work()) return;
-  const Finished shared = git.attempt({"merge-base", tip.text, std::string{local} + change.base_branch});
+  const Finished shared = git.attempt({"merge-base", tip.text, change.base_ref()});
   const Commit base{std::string{trim(shared.out)}};
   const bool keeps_blocker = shared.ok() && change.stands_on_blocker() &&
                              git.is_ancestor(base, change.base) && git.is_ancestor(change.base, tip);

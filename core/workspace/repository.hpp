@@ -6,14 +6,18 @@
 
 namespace drudge {
 
+// Whose base branch work is cut from. A remote's is as it was last fetched.
+enum class Bases { local, remote };
+
 // The local branches at one moment, from a single git command.
 class Branches {
  public:
   // Throws Invalid when the directory is no repository, or has no commits.
-  Branches(const fs::path& directory, const std::string& remote);
+  Branches(const fs::path& directory, const std::string& remote, Bases bases = Bases::local);
 
   // Empty when there is no such branch.
   Commit tip(const std::string& branch) const;
+  Commit base_tip(const std::string& branch) const;
   // `wanted`; or else the remote's HEAD; or else the current branch. Throws Invalid when there is none.
   std::string base(const std::string& wanted) const;
   // Whether git could make a branch of this name.
@@ -22,10 +26,12 @@ class Branches {
  private:
   fs::path directory_;
   std::map<std::string, Commit> tips_;
+  std::map<std::string, Commit> remote_tips_;
   std::string remote_head_;
   std::string current_;
 };
 
+bool uses_lfs(const Git& git);
 // Throws OutsideFailure, naming the tool, when a checkout would need one that is not installed.
 void require_tools(const Git& git);
 // Throws Invalid when git does not know whose name to put on a commit.

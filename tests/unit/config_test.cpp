@@ -60,7 +60,7 @@ TEST_CASE("a wrong setting is refused with its line and its cause") {
       {"[[repositories]]\nverify = 'make'", "must be a list"},
       {"project.branch = 'fixed'", "needs {{id}} or {{slug}}"},
       {"agent.env = ['A=b']", "only names"},
-      {"forge.kind = 'elsewhere'", "no forge plugin"},
+      {"forge.poll = '0s'", "must be longer than 0"},
   }));
   CHECK_THROWS_WITH(Files{}.load(text), Has(message));
 }

@@ -1,0 +1,12 @@
+// A forge's webhook. Its content is never read: a signed one only makes that forge's polls due.
+#pragma once
+
+#include "http/listener.hpp"
+#include "session/site.hpp"
+
+namespace drudge::http {
+
+// False when its signature is not that of any forge.
+bool take_webhook(Site& site, const Request& request);
+
+}  // namespace drudge::http

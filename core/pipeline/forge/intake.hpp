@@ -1,0 +1,24 @@
+// Issues become Tasks, and follow-ups become issues.
+#pragma once
+
+#include "pipeline/forge/round.hpp"
+
+namespace drudge {
+
+struct Intake {
+  std::vector<TaskId> added;
+  std::vector<TaskId> queued;
+  // Back to INBOX, stopped or cancelled.
+  std::vector<TaskId> taken_back;
+  // Why an issue that asks to be queued is not.
+  Strings notes;
+};
+BOOST_DESCRIBE_STRUCT(Intake, (), (added, queued, taken_back, notes))
+
+// Reads the repository's open issues. It writes to the forge only for those that it queues.
+void take_in(Round& round, const std::string& repository, Intake& result);
+
+// Opens an issue for each follow-up of a Task that has an issue or a pull request.
+void file_follow_ups(Round& round, const TaskId& origin);
+
+}  // namespace drudge

@@ -1,0 +1,168 @@
+// The last step of an accepted Task. It asks the forge to merge; only the forge's later word makes the Task
+// DONE.
+#include <algorithm>
+
+#include "forge/effects.hpp"
+#include "ledger/changes.hpp"
+#include "ledger/notifications.hpp"
+#include "model/forge_text.hpp"
+#include "pipeline/forge/round.hpp"
+#include "pipeline/merge.hpp"
+#include "pipeline/polish.hpp"
+#include "pipeline/review.hpp"
+#include "util/json_codec.hpp"
+
+namespace drudge {
+namespace {
+
+constexpr int most_tries = 10;
+
+// What only people can give. A Task that waits for it holds up no other.
+std::string wanted_from_people(const Case& at) {
+  for (const Offer& offer : at.offers) {
+    if (std::string open = open_feedback(offer); !open.empty()) return open;
+    if (!offer.pull->needs.empty())
+      return fmt::format("{} needs {}", offer.link.url, clip(printable(offer.pull->needs), 300));
+  }
+  return {};
+}
+
+bool is_green(const Offer& offer) { return offer.verdict.ci == Ci::passed || offer.verdict.ci == Ci::none; }
+
+bool refuse(Round& round, Case& at, const std::string& reason) {
+  const bool is_partial =
+      std::ranges::any_of(at.changes, [](const Change& change) { return !change.merged.empty(); });
+  for (Offer& offer : at.offers) {
+    offer.link.enqueued = false;
+    offer.link.merge_tries = 0;
+  }
+  return at.move(round.site.ledger, is_partial ? Phase::partly_merged : Phase::tool, reason, "task.blocked");
+}
+
+bool watch_queue(Round& round, Case& at) {
+  for (Offer& offer : at.offers) {
+    if (offer.pull->in_merge_queue) offer.link.enqueued = true;
+    if (!offer.link.enqueued || offer.pull->in_merge_queue) continue;
+    // One look may fall between its leaving the queue and its merge, or come before it shows there.
+    if (++offer.link.merge_tries < 3) {
+      round.look_again(now() + 1s);
+      return true;
+    }
+    return refuse(round, at, fmt::format("the merge queue has dropped {}", offer.link.url));
+  }
+  if (std::ranges::none_of(at.offers, [](const Offer& offer) { return offer.link.enqueued; })) return false;
+  // The queue keeps the order from here on.
+  if (at.task.line_place) {
+    at.task.line_place.reset();
+    at.task.reason = "it is in the forge's merge queue";
+    at.record(round.site.ledger, "merge.enqueued");
+  }
+  return true;
+}
+
+// Whether all that allowed the merge still holds, on a reading that no cache has helped.
+bool still_holds(Round& round, Case& at) {
+  for (Offer& offer : at.offers) {
+    std::vector<forge::Pull> fresh = offer.forge.api().pulls({offer.link.number}, true);
+    if (fresh.empty() || fresh.front().state != forge::State::open || fresh.front().head != offer.change.head)
+      return false;
+    offer.pull = std::move(fresh.front());
+    offer.verdict = weigh_checks(*offer.pull, offer.link, round.settings().checks_grace, now());
+    if (!is_green(offer)) return false;
+  }
+  return !take_feedback(round, at) && wanted_from_people(at).empty();
+}
+
+MergeAnswer ask_to_merge(Round& round, const Case& at, Offer& offer) {
+  Ledger& ledger = round.site.ledger;
+  const std::string message = offer.link.tracked ? offer.pull->title
+                                                 : work_message(offer.forge.git(), at.task, offer.change,
+                                                                attribution_of(ledger, at.task.id));
+  const std::string title = first_line(message);
+  const PullText text{
+      clip(defused(title), 240),
+      std::string{trim(
+          fmt::format("{}\n\nTask: {}", clip(defused(message.substr(title.size())), 32 * KiB), at.task.id))}};
+  const auto send = [&] {
+    return json::encode(offer.forge.api().merge(offer.link.number, offer.change.head,
+                                                round.project.settings.merge.method, text));
+  };
+  // The pull request has just been read as open and in no queue.
+  const auto ask = [] { return std::optional<std::string>{}; };
+  const std::string key = fmt::format("merge:{}:{}:{}:{}", offer.link.url, offer.change.head,
+                                      decisions_of(ledger, at.task.id).size(), offer.link.merge_tries);
+  return json::decode<MergeAnswer>(carry_out(ledger, key, {send, ask}));
+}
+
+bool merge_next(Round& round, Case& at) {
+  Offer& offer = at.offers.front();
+  const MergeAnswer answer = ask_to_merge(round, at, offer);
+  const std::string said = clip(printable(answer.message), 500);
+  if (answer.result == forge::MergeResult::refused || ++offer.link.merge_tries > most_tries) {
+    return refuse(round, at,
+                  fmt::format("the forge will not merge {}: {}", offer.link.url,
+                              said.empty() ? "it gives no reason" : said));
+  }
+  if (answer.result == forge::MergeResult::queued) {
+    offer.link.enqueued = true;
+    offer.link.merge_tries = 0;
+  }
+  round.look_again(now() +
+                   (answer.result == forge::MergeResult::again ? offer.link.merge_tries * 500ms : 0ms));
+  if (answer.result != forge::MergeResult::again)
+    at.record(round.site.ledger, "merge.asked", {{"result", name_of(answer.result)}});
+  return true;
+}
+
+}  // namespace
+
+bool merge_on_forge(Round& round, Case& at) {
+  Ledger& ledger = round.site.ledger;
+  if (watch_queue(round, at)) return true;
+  const std::string wanted = wanted_from_people(at);
+  const bool is_ready = std::ranges::all_of(at.offers, is_green);
+  if (!wanted.empty()) {
+    if (!at.move(ledger, Phase::waiting_forge, wanted, "merge.waiting")) return false;
+    Transaction transaction{ledger};
+    raise(transaction,
+          about_task(Occasion::needs_human, at.task, "forge:" + at.offers.front().change.head.text));
+    transaction.commit();
+    return true;
+  }
+  if (at.task.phase == Phase::waiting_forge) {
+    Transaction transaction{ledger};
+    rejoin(transaction, at.task);
+    transaction.commit();
+    return true;
+  }
+  if (at.task.phase != Phase::merging || !at.first_in_line || at.blocker_is_unmerged) return false;
+  for (const Offer& offer : at.offers) {
+    if (!offer.pull->draft) continue;
+    offer.forge.api().edit_pull(offer.link.number, {.ready = true});
+    round.look_again(now() + 500ms);
+    return true;
+  }
+  if (begin_update(round, at, Update::always)) return true;
+  if (!is_ready)
+    return at.move(ledger, Phase::merging, "waiting for the checks of " + at.offers.front().link.url,
+                   "pull.checking");
+
+  const bool has_passed =
+      std::ranges::any_of(at.offers, [](const Offer& offer) { return offer.verdict.ci == Ci::passed; }) ||
+      has_verify_commands(at.changes, round.project.settings);
+  if (!has_passed && decisions_of(ledger, at.task.id).back().actor == standing_decision)
+    return at.move(ledger, Phase::ci_running, "no check has run on its newest head", "pull.checking");
+  for (const Offer& offer : at.offers) {
+    const Instant settled = *offer.link.green_since + round.settings().settle;
+    if (now() >= settled) continue;
+    round.look_again(settled);
+    return at.move(ledger, Phase::merging,
+                   fmt::format("it merges at {}, if nothing comes up (forge.settle)", local_time(settled)),
+                   "merge.waiting");
+  }
+  if (still_holds(round, at)) return merge_next(round, at);
+  round.look_again(now() + 500ms);
+  return true;
+}
+
+}  // namespace drudge
