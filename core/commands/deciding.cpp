@@ -40,7 +40,7 @@ std::vector<TaskId> newly_free(const Ledger& ledger, const std::vector<TaskView>
   std::vector<TaskId> free;
   for (const TaskView& task : decided) {
     for (const TaskId& id : task.blocks) {
-      if (unmet_dependencies(ledger, id).empty() && get_task(ledger, id).is_open() &&
+      if (unmet_dependencies(ledger, id).empty() && get_task(ledger, id).status <= Status::ready &&
           std::ranges::count(free, id) == 0)
         free.push_back(id);
     }

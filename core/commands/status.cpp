@@ -57,12 +57,14 @@ struct Overview : TaskPage {
   bool more_sessions = false;
   std::vector<FailureGroupView> failures;
   Metrics metrics;
+  // What only a person can do for a refused harness.
+  Strings needs_login;
   bool draining = false;
   std::optional<DaemonRecord> daemon;
 };
 BOOST_DESCRIBE_STRUCT(Overview, (TaskPage),
                       (database, schema_version, paused, needs_you, in_progress, tasks_by_status, sessions,
-                       more_sessions, failures, metrics, draining, daemon))
+                       more_sessions, failures, metrics, needs_login, draining, daemon))
 
 std::vector<Need> find_needs(const Ledger& ledger, std::optional<ProjectId> project) {
   std::vector<Need> needs;
@@ -107,7 +109,11 @@ Overview status(Context& context, const Paging& given) {
       result.warnings.insert(result.warnings.begin(), gauge.in_words());
   }
   for (const Latch& latch : list_latches(ledger)) {
-    if (latch.holds(now())) result.warnings.insert(result.warnings.begin(), latch.in_words());
+    if (latch.holds(now()) && latch.needs_person()) {
+      result.needs_login.push_back(fmt::format("{}; put that in order, then run: drudge limit clear {}",
+                                               latch.in_words(), latch.harness));
+    } else if (latch.holds(now()))
+      result.warnings.insert(result.warnings.begin(), latch.in_words());
   }
   result.failures = page_of_failures(ledger, {most_of_each}).failures;
   const Totals totals = usage_totals(ledger, project);
@@ -119,7 +125,8 @@ Overview status(Context& context, const Paging& given) {
 }
 
 void render_needs(Page& page, const Overview& result) {
-  page.section(result.needs_you.empty() ? "Nothing needs you." : "Needs you");
+  page.section(result.needs_you.empty() && result.needs_login.empty() ? "Nothing needs you." : "Needs you");
+  for (const std::string& need : result.needs_login) page.line(Cell{"  " + need, Tone::bad});
   for (const Need& need : result.needs_you) {
     page.line({{"  " + need.id.text, Tone::strong}, state_cell(need.status, need.phase), need.title});
     page.fields({{"    why", clip(first_line(need.reason), 200)}, {"    next", need.next}});

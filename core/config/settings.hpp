@@ -1,12 +1,12 @@
 // The settings, typed. Their defaults are in config/defaults.toml, and docs/settings.md explains them.
 #pragma once
 
+#include "model/ceiling.hpp"
 #include "model/change.hpp"
 #include "model/target.hpp"
 #include "model/usage.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
-#include "model/ceiling.hpp"
 
 namespace drudge {
 
@@ -41,7 +41,8 @@ struct AgentSettings {
   bool routing{};
 };
 BOOST_DESCRIBE_STRUCT(AgentSettings, (),
-                      (harness, fallback, permissions, allow_commands, env, prompt, strip_attribution, routing))
+                      (harness, fallback, permissions, allow_commands, env, prompt, strip_attribution,
+                       routing))
 
 struct RoutingSettings {
   bool allow_paid{};
@@ -92,8 +93,8 @@ struct Limits {
   std::int64_t context_bytes{};
 };
 BOOST_DESCRIBE_STRUCT(Limits, (),
-                      (drudgers, attempts, first_output, quiet, run_time, check_time, task_cost_usd, daily_cost_usd, monthly_cost_usd,
-                       context_bytes))
+                      (drudgers, attempts, first_output, quiet, run_time, check_time, task_cost_usd,
+                       daily_cost_usd, monthly_cost_usd, context_bytes))
 
 struct Ceilings {
   int drudgers{};
@@ -142,6 +143,7 @@ struct Settings : MachineSettings {
   [[noreturn]] void refuse(const std::string& key, std::string_view message, Hint hint = {}) const;
 };
 BOOST_DESCRIBE_STRUCT(Settings, (MachineSettings),
-                      (project, repositories, agent, agents, prices, routing, sandbox, forge, merge, scheduler, limits))
+                      (project, repositories, agent, agents, prices, routing, sandbox, forge, merge,
+                       scheduler, limits))
 
 }  // namespace drudge

@@ -78,4 +78,13 @@ std::optional<ScopeClash> find_scope_clash(const Ledger& ledger, const TaskId& t
           task, holders.front())};
 }
 
+std::optional<TaskId> cancelled_dependency(const Ledger& ledger, const TaskId& task) {
+  const auto found = rows::column<TaskId>(
+      ledger,
+      fmt::format("SELECT needed.id FROM {} AND edge.task_id = ? AND needed.status = 'CANCELLED'",
+                  unmet_dependencies_sql),
+      task);
+  return found.empty() ? std::nullopt : std::optional{found.front()};
+}
+
 }  // namespace drudge

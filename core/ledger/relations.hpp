@@ -19,6 +19,7 @@ void index_readiness(Transaction& transaction, const Task& task);
 void index_scope(Transaction& transaction, const Task& task);
 
 std::vector<TaskId> unmet_dependencies(const Ledger& ledger, const TaskId& task);
+std::optional<TaskId> cancelled_dependency(const Ledger& ledger, const TaskId& task);
 std::vector<TaskId> dependants_of(const Ledger& ledger, const TaskId& task);
 // The shortest way from `from` to `to` along dependencies, both included; empty when there is none.
 std::vector<TaskId> dependency_chain(const Ledger& ledger, const TaskId& from, const TaskId& to);

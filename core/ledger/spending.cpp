@@ -26,15 +26,15 @@ std::vector<CeilingUse> ceiling_uses(const Ledger& ledger, ProjectId project,
 }
 
 void renew_allowance(Transaction& transaction, Session& session, ProjectId project) {
-  std::optional<Money> room;
+  std::optional<Money> share;
   for (const CeilingUse& use :
        ceiling_uses(transaction.ledger(), project, session.ceilings, transaction.time(), session.id)) {
-    room = std::min(room.value_or(use.room()), use.room());
+    share = std::min(share.value_or(use.share()), use.share());
     if (!use.is_reached()) continue;
     session.allowance = session.cost_usd;
     announce_reached(transaction, project, use);
   }
-  if (room) session.allowance = std::max(session.allowance, session.cost_usd + share_of(*room));
+  if (share) session.allowance = std::max(session.allowance, session.cost_usd + *share);
 }
 
 std::string notification_key(ProjectId project, const CeilingUse& use) {

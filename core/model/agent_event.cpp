@@ -47,8 +47,11 @@ struct Adder {
     const Spend more = usage.replace ? spend - digest.spend : spend;
     digest.spend = usage.replace ? spend : digest.spend + spend;
     // A corrected total does not say which model it corrects, so the dearest takes the difference.
-    const auto dearest = std::ranges::max_element(digest.by_model, {}, [](const auto& entry) { return entry.second.cost_usd; });
-    Spend& share = usage.replace && dearest != digest.by_model.end() ? dearest->second : digest.by_model[clip(usage.model, longest_name)];
+    const auto dearest = std::ranges::max_element(digest.by_model, {},
+                                                  [](const auto& entry) { return entry.second.cost_usd; });
+    Spend& share = usage.replace && dearest != digest.by_model.end()
+                       ? dearest->second
+                       : digest.by_model[clip(usage.model, longest_name)];
     share = share + more;
   }
   void operator()(event::Gauge gauge) const {

@@ -1,6 +1,8 @@
 // Limits on the cost of a day or a month, which many Sessions share.
 #pragma once
 
+#include <algorithm>
+
 #include "model/usage.hpp"
 #include "util/time.hpp"
 
@@ -18,7 +20,8 @@ struct Ceiling {
 
   // Its key in the settings.
   std::string key() const {
-    return fmt::format("{}.{}_cost_usd", reach == Reach::project ? "limits" : "ceilings", period == Period::day ? "daily" : "monthly");
+    return fmt::format("{}.{}_cost_usd", reach == Reach::project ? "limits" : "ceilings",
+                       period == Period::day ? "daily" : "monthly");
   }
 };
 BOOST_DESCRIBE_STRUCT(Ceiling, (), (reach, period, amount))
@@ -31,15 +34,18 @@ struct CeilingUse : Ceiling {
   Instant resets_at;
 
   Money room() const { return amount - spent - reserved; }
+  // What one Session reserves at a time. It is little, so that an idle agent keeps next to nothing from the
+  // others.
+  Money share() const {
+    return {std::clamp<std::int64_t>((room().count + 3) / 4, 0, (amount.count + 99) / 100)};
+  }
   bool is_reached() const { return spent >= amount; }
   std::string in_words() const {
-    return fmt::format("{} has cost {}{}, and {} is {}", period == Period::day ? "today" : "this month", format_money(spent),
-                       is_reached() ? "" : " with the rest reserved for running agents", key(), format_money(amount));
+    return fmt::format("{} has cost {}{}, and {} is {}", period == Period::day ? "today" : "this month",
+                       format_money(spent), is_reached() ? "" : " with the rest reserved for running agents",
+                       key(), format_money(amount));
   }
 };
 BOOST_DESCRIBE_STRUCT(CeilingUse, (Ceiling), (spent, reserved, resets_at))
-
-// What one Session reserves of the room under its ceilings. Most is left, so that others can start.
-inline Money share_of(Money room) { return {room.count <= 0 ? 0 : (room.count + 3) / 4}; }
 
 }  // namespace drudge

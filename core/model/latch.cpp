@@ -11,7 +11,9 @@ constexpr Duration longest_wait = 8 * 24h;
 constexpr int believed_strikes = 3;
 
 Duration back_off(RefusalKind kind, int strikes) {
-  const auto doubling = [&](Duration first, Duration most) { return std::min(first * (1 << std::min(strikes - 1, 10)), most); };
+  const auto doubling = [&](Duration first, Duration most) {
+    return std::min(first * (1 << std::min(strikes - 1, 10)), most);
+  };
   switch (kind) {
     case RefusalKind::usage_limit: return doubling(30min, 4h);
     case RefusalKind::rate_limit: return doubling(1min, 30min);
@@ -23,14 +25,23 @@ Duration back_off(RefusalKind kind, int strikes) {
 }  // namespace
 
 std::string Latch::in_words() const {
-  return fmt::format("{} is refused ({}) {} {}{}", harness, name_of(kind), reported ? "until" : "and is tried again at",
-                     local_time(until), message.empty() ? "" : ": " + first_line(message));
+  return fmt::format("{} is refused ({}) {} {}{}", harness, name_of(kind),
+                     reported ? "until" : "and is tried again at", local_time(until),
+                     message.empty() ? "" : ": " + first_line(message));
 }
 
-Latch strike(std::optional<Latch> before, const std::string& harness, const event::Refusal& refusal, Instant started, Instant time) {
+Latch strike(std::optional<Latch> before, const std::string& harness, const event::Refusal& refusal,
+             Instant started, Instant time) {
   const bool is_echo = before && started <= before->struck_at;
   if (is_echo && refusal.reset_at.value_or(Instant{}) <= before->until) return std::move(*before);
-  Latch latch{harness, refusal.kind, clip(refusal.message, 500), time, time, time, 1, refusal.reset_at.has_value()};
+  Latch latch{harness,
+              refusal.kind,
+              clip(refusal.message, 500),
+              time,
+              time,
+              time,
+              1,
+              refusal.reset_at.value_or(Instant{}) > started};
   if (before && before->kind == refusal.kind) {
     latch.since = before->since;
     latch.strikes = before->strikes + (is_echo ? 0 : 1);
@@ -49,7 +60,8 @@ GaugeLevel Gauge::level() const {
 }
 
 std::string Gauge::in_words() const {
-  return fmt::format("{} has used {:.0f}% of its {} limit{}", harness, used * 100, window, reset_at ? ", which resets at " + local_time(*reset_at) : "");
+  return fmt::format("{} has used {:.0f}% of its {} limit{}", harness, used * 100, window,
+                     reset_at ? ", which resets at " + local_time(*reset_at) : "");
 }
 
 }  // namespace drudge

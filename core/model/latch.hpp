@@ -28,7 +28,8 @@ BOOST_DESCRIBE_STRUCT(Latch, (), (harness, kind, message, since, struck_at, unti
 
 // The latch after the refusal of a Session that began at `started`. One that was running already when the
 // latch closed is no further strike.
-Latch strike(std::optional<Latch> before, const std::string& harness, const event::Refusal& refusal, Instant started, Instant time);
+Latch strike(std::optional<Latch> before, const std::string& harness, const event::Refusal& refusal,
+             Instant started, Instant time);
 
 enum class GaugeLevel { ok, warning, critical };
 BOOST_DESCRIBE_ENUM(GaugeLevel, ok, warning, critical)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/agent_event.hpp"
+#include "model/ceiling.hpp"
 #include "model/change.hpp"
 #include "model/task.hpp"
-#include "model/ceiling.hpp"
 
 namespace drudge {
 
@@ -69,9 +69,10 @@ struct Session : Spend {
 };
 BOOST_DESCRIBE_STRUCT(Session, (Spend),
                       (id, task_id, number, kind, outcome, harness, model, agent_session_id, run_dir, slot,
-                       supervisor_pid, exit_code, turns, duration, last_message, error, refusal, metered_to, by_model, ceilings, allowance, dispatched,
-                       started_at, ended_at, owner, lease_until, progress, stagnant, phase_before,
-                       attempt_limit, attribution, subject, checked, collected))
+                       supervisor_pid, exit_code, turns, duration, last_message, error, refusal, metered_to,
+                       by_model, ceilings, allowance, dispatched, started_at, ended_at, owner, lease_until,
+                       progress, stagnant, phase_before, attempt_limit, attribution, subject, checked,
+                       collected))
 
 // So many repeats in a row, of evidence or of repairs that change nothing, block a Task.
 constexpr int most_stagnant = 2;
@@ -82,7 +83,8 @@ Spend total_spend(const Sessions& sessions);
 
 // Why a supervisor ended its Session. `exited` is a process's own end, and `error` is drudge's own failure.
 enum class Cause { exited, stopped, no_output, out_of_time, too_much_output, out_of_budget, ceiling, error };
-BOOST_DESCRIBE_ENUM(Cause, exited, stopped, no_output, out_of_time, too_much_output, out_of_budget, ceiling, error)
+BOOST_DESCRIBE_ENUM(Cause, exited, stopped, no_output, out_of_time, too_much_output, out_of_budget, ceiling,
+                    error)
 
 // The supervisor's record. A Session that has none was interrupted.
 struct Ending {

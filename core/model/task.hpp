@@ -23,10 +23,11 @@ enum class Phase {
   aborted,
 };
 // clang-format on
-BOOST_DESCRIBE_ENUM(Phase, queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused, working,
-                    verifying, retrying, taken, awaiting_decision, no_changes, merging, waiting_blocker, waiting_checkout,
-                    merged, accepted, question, failed, stopped, checks_failed, conflict, partly_merged,
-                    budget, no_progress, lease_expired, tool, dependency, aborted)
+BOOST_DESCRIBE_ENUM(Phase, queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused,
+                    working, verifying, retrying, taken, awaiting_decision, no_changes, merging,
+                    waiting_blocker, waiting_checkout, merged, accepted, question, failed, stopped,
+                    checks_failed, conflict, partly_merged, budget, no_progress, lease_expired, tool,
+                    dependency, aborted)
 
 // Each phase belongs to one status, and INBOX has none.
 Status status_of(std::optional<Phase> phase);

@@ -25,6 +25,13 @@ namespace {
 bool take_step(Site& site, Task task) {
   const Project project = project_of(site, task);
   Facts facts = gather_facts(site.ledger, project.settings, std::move(task));
+  // A stacked Task may have been at work when its blocker was cancelled.
+  if (const auto cancelled =
+          facts.blocker_is_unmerged ? cancelled_dependency(site.ledger, facts.task.id) : std::nullopt) {
+    facts.task.move_to(Phase::dependency, fmt::format("it depends on {}, which was cancelled", *cancelled));
+    record(site.ledger, facts.task, facts.changes, "task.blocked");
+    return true;
+  }
   const auto check = [&](Subject subject) {
     return try_launch(site, project, draft_check(site, project, facts.task, facts.changes, subject))
         .has_value();

@@ -4,6 +4,7 @@
 
 #include "ledger/changes.hpp"
 #include "ledger/projects.hpp"
+#include "ledger/relations.hpp"
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
 #include "pipeline/advance.hpp"
@@ -36,6 +37,11 @@ void check_decision(const Site& site, const Task& task, const DecisionRequest& r
           : task.status == Status::review ||
                 task.status == (request.verdict == Verdict::accept ? Status::accepted : Status::blocked);
   if (!allowed) refuse_in_state(name_of(request.verdict), task);
+  if (const auto cancelled =
+          request.verdict == Verdict::retry ? cancelled_dependency(site.ledger, task.id) : std::nullopt) {
+    throw Conflict{fmt::format("cannot retry {}: it depends on {}, which was cancelled", task.id, *cancelled),
+                   Hint{fmt::format("first run: drudge task edit {} --unblock {}", task.id, *cancelled)}};
+  }
   if (!request.head.empty()) check_head(task, changes_of(site.ledger, task.id), request.head);
 }
 

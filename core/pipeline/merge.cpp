@@ -109,10 +109,8 @@ void wait_for_blocker(Site& site, Task task) {
   Transaction transaction{site.ledger};
   const std::vector<TaskId> blockers = unmet_dependencies(site.ledger, task.id);
   if (blockers.empty()) return;
-  const bool is_cancelled = get_task(site.ledger, blockers.front()).status == Status::cancelled;
-  task.move_to(is_cancelled ? Phase::dependency : Phase::waiting_blocker,
-               fmt::format("it is stacked on {}, {}", blockers.front(),
-                           is_cancelled ? "which was cancelled" : "and merges after that"));
+  task.move_to(Phase::waiting_blocker,
+               fmt::format("it is stacked on {}, and merges after that", blockers.front()));
   save_task(transaction, task, "merge.waiting");
   transaction.commit();
 }

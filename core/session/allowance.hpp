@@ -18,12 +18,12 @@ class Allowance {
 
   // The outer half's side.
   const Fd& requests() const { return requests_.read; }
-  void grant(Money allowance, Money metered) const;
+  void grant(std::optional<Money> allowance, Money metered) const;
 
  private:
   Pipe requests_;
   Pipe grants_;
-  std::optional<Money> amount_;
+  Money amount_;
   // The cost that the last grant took into account.
   Money metered_;
 };

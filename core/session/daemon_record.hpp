@@ -1,4 +1,5 @@
-// How other processes see and reach the one scheduler of a ledger. It runs exactly as long as it holds its lock.
+// How other processes see and reach the one scheduler of a ledger. It runs exactly as long as it holds its
+// lock.
 #pragma once
 
 #include "ledger/ledger.hpp"

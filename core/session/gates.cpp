@@ -61,7 +61,8 @@ std::optional<Obstacle> ceiling_obstacle(const Ledger& ledger, ProjectId project
     if (use.room() > Money{}) continue;
     return Obstacle{Phase::waiting_budget,
                     use.in_words(),
-                    {fmt::format("raise that limit, or wait until {}", local_time(use.resets_at))},
+                    {"raise that limit, or wait " +
+                     (use.is_reached() ? "until " + local_time(use.resets_at) : "for those agents")},
                     use.resets_at};
   }
   return std::nullopt;

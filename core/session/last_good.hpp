@@ -1,5 +1,5 @@
-// The settings that a project had when they last passed every check. A scheduler works from these while a file
-// is broken, so that a slip in an editor blocks no Task.
+// The settings that a project had when they last passed every check. A scheduler works from these while a
+// file is broken, so that a slip in an editor blocks no Task.
 #pragma once
 
 #include "session/site.hpp"

@@ -45,6 +45,29 @@ RunDirectory new_run_directory(const Project& project, const Session& session) {
   }
 }
 
+// Workspaces are the project's, and Drudgers a ledger's. The file names the ledger that used them last, and
+// is held until the launch is on record.
+FileLock claim_workspaces(const Site& site, const Project& project) {
+  make_ignored_directory(project.paths().state());
+  const fs::path file = project.paths().state() / "ledger";
+  FileLock lock = FileLock::acquire(file);
+  const fs::path last = read_file(file);
+  if (last == site.ledger.file()) return lock;
+  if (!last.empty() && fs::exists(last) && !fs::equivalent(last, site.ledger.file())) {
+    const Ledger other{last};
+    const auto record = project_at(other, project.root);
+    for (const Drudger& drudger : list_drudgers(other)) {
+      if (!record || drudger.project_id != record->id || !drudger.session_id) continue;
+      throw Conflict{
+          fmt::format("the workspaces of {} are in use by another ledger, {}", project.name, last.string()),
+          Hint{fmt::format("wait for its {}, or run: {}", *drudger.last_task_id,
+                           shell_words({"drudge", "--db", last, "stop", "--all"}))}};
+    }
+  }
+  write_file(file, site.ledger.file().native());
+  return lock;
+}
+
 }  // namespace
 
 std::optional<Session> try_launch(Site& site, const Project& project, Draft draft,
@@ -58,6 +81,7 @@ std::optional<Session> try_launch(Site& site, const Project& project, Draft draf
     renew_allowance(transaction, draft.session, project.id);
     draft.plan.agent->allowance = draft.session.allowance;
   }
+  const FileLock workspaces = claim_workspaces(site, project);
   if (alongside) alongside(transaction);
   const std::string prompt = place_on(draft, project, *drudger);
 

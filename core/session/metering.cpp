@@ -1,8 +1,11 @@
 #include "session/metering.hpp"
 
+#include "config/load.hpp"
+#include "config/paths.hpp"
 #include "ledger/notifications.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
+#include "util/json_codec.hpp"
 #include "util/log.hpp"
 
 namespace drudge {
@@ -39,13 +42,33 @@ bool Metering::update() try {
 
 void Metering::store(Transaction& transaction) {
   Session session = get_session(*ledger_, plan_.session);
+  if (plan_.agent && digest_.spend.cost_usd != Money{}) follow_settings(session);
   meter_session(transaction, session, digest_, offset_);
-  granted_ = session.allowance;
+  granted_ = session.ceilings.empty() ? std::nullopt : std::optional{session.allowance};
   if (auto drudger = drudger_occupied_by(*ledger_, plan_.task); drudger && digest_.stage > Stage::workspace) {
     drudger->sandbox_health = drudger->workspace_health = Health::usable;
     drudger->checked_at = transaction.time();
     save_drudger(transaction, *drudger);
   }
+}
+
+// A ceiling that a person sets, on seeing the cost run away, holds for the agents that are spending it.
+void Metering::follow_settings(Session& session) try {
+  const fs::path home = find_home();
+  const ProjectPaths paths{plan_.root};
+  std::vector<fs::file_time_type> written;
+  for (const fs::path& file : {machine_settings_file(home), paths.settings(), paths.local_settings()}) {
+    std::error_code missing;
+    written.push_back(fs::last_write_time(file, missing));
+  }
+  if (std::exchange(settings_written_, written) == written) return;
+  std::vector<Ceiling> ceilings =
+      load_project_settings(load_machine_settings(home), plan_.root).cost_ceilings();
+  if (json::from(ceilings) == json::from(session.ceilings)) return;
+  session.ceilings = std::move(ceilings);
+  session.allowance = {};
+} catch (const Error& error) {
+  log(LogLevel::info, fmt::format("the ceilings stay as they were: {}", error.what()));
 }
 
 bool Metering::has_gone_quiet() const {

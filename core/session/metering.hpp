@@ -18,6 +18,7 @@ class Metering {
 
  private:
   void store(Transaction& transaction);
+  void follow_settings(Session& session);
   bool has_gone_quiet() const;
 
   fs::path ledger_file_;
@@ -26,7 +27,8 @@ class Metering {
   const Allowance& allowance_;
   std::optional<Ledger> ledger_;
   Digest digest_;
-  Money granted_;
+  std::optional<Money> granted_;
+  std::vector<fs::file_time_type> settings_written_;
   std::int64_t offset_ = 0;
   std::int64_t stored_ = 0;
   Stopwatch since_events_;

@@ -34,7 +34,8 @@ Project load_project(const Site& site, const ProjectRecord& record);
 Project project_of(const Site& site, const Task& task);
 
 // Starts `drudge internal ROLE LEDGER SUBJECT`, detached, with these descriptors.
-pid_t spawn_internal(const Site& site, const std::string& role, const std::string& subject, const std::vector<int>& descriptors);
+pid_t spawn_internal(const Site& site, const std::string& role, const std::string& subject,
+                     const std::vector<int>& descriptors);
 
 // The record of the project at `root`, made or renamed as need be. A name that another project has gets a
 // number.

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "util/files.hpp"
-#include "util/time.hpp"
 #include "util/text.hpp"
+#include "util/time.hpp"
 
 namespace drudge {
 
@@ -69,8 +69,8 @@ class FileWatch {
   void watch_release(const fs::path& lock) const;
   void wait(Deadline deadline) const;
 
-  // For a caller with a loop of its own. In the directory: the closing of a file that was open for writing, as
-  // at the release of a FileLock, and a file that is moved or removed. Returns false if there is no such
+  // For a caller with a loop of its own. In the directory: the closing of a file that was open for writing,
+  // as at the release of a FileLock, and a file that is moved or removed. Returns false if there is no such
   // directory, and throws when the system has no watch left.
   bool watch_saves(const fs::path& directory) const;
   const Fd& fd() const { return fd_; }

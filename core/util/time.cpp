@@ -58,13 +58,16 @@ std::string local_time(Instant instant) { return format_time(parts_of(instant, l
 Instant start_of(Period period, Instant instant, int later) {
   const std::tm parts = parts_of(instant, localtime_r);
   const bool is_day = period == Period::day;
-  return from_local({.tm_mday = is_day ? parts.tm_mday + later : 1, .tm_mon = parts.tm_mon + (is_day ? 0 : later), .tm_year = parts.tm_year});
+  return from_local({.tm_mday = is_day ? parts.tm_mday + later : 1,
+                     .tm_mon = parts.tm_mon + (is_day ? 0 : later),
+                     .tm_year = parts.tm_year});
 }
 
 std::optional<Instant> parse_moment(std::string_view text, Instant from) {
   if (const auto duration = parse_duration(text)) return from + *duration;
   const std::string clean = upper(trim(text));
-  for (const std::string_view format : {"%R", "%T", "%I%p", "%I %p", "%I:%M%p", "%I:%M %p", "%F %R", "%F %T", "%FT%R", "%FT%T", "%FT%T%z"}) {
+  for (const std::string_view format :
+       {"%R", "%T", "%I%p", "%I %p", "%I:%M%p", "%I:%M %p", "%F %R", "%F %T", "%FT%R", "%FT%T", "%FT%T%z"}) {
     std::tm parts = parts_of(from, localtime_r);
     parts.tm_min = parts.tm_sec = 0;
     const char* rest = strptime(clean.c_str(), std::string{format}.c_str(), &parts);

@@ -4,10 +4,10 @@
 
 #include <cstdlib>
 
-#include "util/error.hpp"
-#include "util/secrets.hpp"
 #include "util/crypto.hpp"
+#include "util/error.hpp"
 #include "util/linux.hpp"
+#include "util/secrets.hpp"
 
 namespace drudge {
 namespace {

@@ -180,3 +180,13 @@ TEST_CASE("the daemon ends a lease on time, and tells of an agent that has gone 
     return contains(world.sql("SELECT text FROM notifications WHERE task_id = 'T-2'"), "has written nothing");
   });
 }
+
+TEST_CASE("two ledgers never share a workspace") {
+  const World world{notes_its_start + "hold go"};
+  world.launch();
+  const Strings other{"--db", "../other.sqlite"};
+  CHECK_THAT(world.run("Other", other)["error"], Has("in use by another ledger"));
+  world.release("go");
+  world.wait_for_state("REVIEW/awaiting_decision");
+  CHECK(world.run("Other", other).state() == "REVIEW/awaiting_decision");
+}

@@ -108,6 +108,7 @@ TEST_CASE("a dead credential stops only its harness, is told once, and a new env
   CHECK(summary.each("needs_you", "id") == "T-3");
   CHECK_THAT(summary["waiting/1/reason"], Has("refused (auth)") && Has("drudge limit clear command"));
   CHECK(world.show("T-2")["sessions"] == "[]");
+  CHECK_THAT(world.ok({"status"})["needs_login"], Has("drudge limit clear command"));
   CHECK(world.sql("SELECT count(*) FROM notifications WHERE event = 'auth_expired'") == "1");
 
   start_daemon(world);

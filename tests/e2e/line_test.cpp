@@ -122,3 +122,15 @@ TEST_CASE("when its blocker is changed after review, stacked work meets only the
   CHECK(world.accept("T-2").state() == "DONE/merged");
   CHECK(world.sh("cat line other") == "both\nT-2");
 }
+
+TEST_CASE("nothing more is stacked on work whose blocker was cancelled while it ran") {
+  const World world{notes_its_start + "test $DRUDGE_TASK_ID = T-1 || hold go", "merge.stack = true"};
+  add_three_in_order(world);
+  const pid_t work = world.start({"work"});
+  wait_for_starts(world, 2);
+  world.ok({"task", "abort", "T-1"});
+  world.release("go");
+  CHECK(wait_for(work) == 0);
+  CHECK(world.ok({"task", "list"}).each("tasks", "phase") == "aborted dependency waiting_dependency");
+  CHECK_THAT(world.drudge({"task", "decide", "T-2", "retry"})["hint"], Has("--unblock T-1"));
+}

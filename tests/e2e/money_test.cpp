@@ -125,3 +125,22 @@ TEST_CASE("under a ceiling a model with no price is refused, unless its harness 
   world.set_settings(codex);
   CHECK(world.run("Work", dry_run).ok());
 }
+
+TEST_CASE("a ceiling that is set while an agent runs stops that agent") {
+  const World world{spends_for_ever};
+  world.release("go");
+  world.launch();
+  wait_until([&] { return world.show().number("cost_usd") > 0; });
+  world.add_machine_settings("ceilings.daily_cost_usd = 0.01");
+  world.wait_for_state("READY/waiting_budget");
+}
+
+TEST_CASE("idle agents keep next to nothing from one that works") {
+  const World world{"echo idle; hold never", "limits = {daily_cost_usd = 1, drudgers = 8}"};
+  for (int i = 0; i < 5; ++i) world.launch();
+  world.set_agent(prints(R"({"type":"usage","input_tokens":1,"cost_usd":0.9})") + "hold go");
+  const std::string task = world.launch()["id"];
+  wait_until([&] { return world.show(task)["cost_usd"] == "0.9"; });
+  world.release("go");
+  world.wait_for_state("REVIEW/no_changes", task);
+}

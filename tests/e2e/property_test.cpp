@@ -57,8 +57,9 @@ class Monkey {
     const std::string task = fmt::format("T-{}", std::max(1, added_ - below(5)));
     const std::string other = fmt::format("T-{}", std::max(1, added_ - below(5)));
     const std::string session =
-        sessions_.empty() ? "none"
-                          : sessions_[sessions_.size() - 1 - below(std::min<std::ptrdiff_t>(2, std::ssize(sessions_)))];
+        sessions_.empty()
+            ? "none"
+            : sessions_[sessions_.size() - 1 - below(std::min<std::ptrdiff_t>(2, std::ssize(sessions_)))];
     const std::vector<Strings> commands{
         {"task", "add", "Work", "--scope", pick({"a", "a/b", "a/bc", "c", "d", "e", "f"}), "--budget",
          pick({"300", "100000", "100000"})},

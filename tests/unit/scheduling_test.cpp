@@ -72,6 +72,7 @@ TEST_CASE("agents that are refused together are one strike, and a later reset wi
 TEST_CASE("a reset that is absurd, or always just ahead, is not believed") {
   CHECK(strike({}, "x", {RefusalKind::usage_limit, "", start + 1000 * 24h}, start, start).until ==
         start + 8 * 24h);
+  CHECK(strike({}, "x", {RefusalKind::rate_limit, "", start - 1h}, start, start).until == start + 1min);
   std::optional<Latch> latch;
   Instant time = start;
   for (int i = 0; i < 4; ++i, time += 2s)

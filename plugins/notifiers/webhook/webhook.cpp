@@ -25,7 +25,10 @@ struct Webhook {
   static void send(Call& call, View given, View notification) {
     Headers headers;
     if (!given["secret"].text().empty()) headers["X-Drudge-Secret"] = given["secret"].text();
-    post_json(call, given, notification.members(), headers);
+    // A fraction would be written with an exponent, which not every receiver reads.
+    Object body = notification.members();
+    body["created"] = static_cast<std::int64_t>(notification["created"].number());
+    post_json(call, given, body, headers);
   }
 };
 
