@@ -1,5 +1,6 @@
 unit_test = executable('unit-test',
   'config_test.cpp',
+  'forge_test.cpp',
   'ledger_test.cpp',
   'lifecycle_test.cpp',
   'packet_test.cpp',
