@@ -51,4 +51,22 @@ foreach name, parts : notifiers
     gnu_symbol_visibility: 'inlineshidden',
   )
 endforeach
+
+plugin_forge = static_library('plugin-forge', 'common/forge_api.cpp', 'common/forge_cache.cpp',
+  dependencies: [sdk, curl, dependency('libsodium')],
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true,
+)
+forges = {
+  'gitea': files('forges/gitea/gitea.cpp', 'forges/gitea/pulls.cpp'),
+}
+foreach name, sources : forges
+  plugins += shared_module('drudge-forge-' + name, sources,
+    name_prefix: '',
+    include_directories: include_directories('.'),
+    dependencies: [sdk, plugin_curl],
+    link_with: plugin_forge,
+    gnu_symbol_visibility: 'inlineshidden',
+  )
+endforeach
 plugin_dir = meson.current_build_dir()

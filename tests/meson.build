@@ -20,7 +20,15 @@ world = declare_dependency(
     override_options: test_options),
 )
 
+# Needs DRUDGE_TEST_FORGES and DRUDGE_TEST_GITEA, which scripts/test sets.
+test_forge = declare_dependency(
+  dependencies: [test_base, util],
+  link_with: static_library('test-forge', 'support/test_forge.cpp', dependencies: [test_base, util],
+    override_options: test_options),
+)
+
 subdir('unit')
 subdir('harness')
 subdir('e2e')
+subdir('forge')
 subdir('bench')

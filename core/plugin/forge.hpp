@@ -135,6 +135,10 @@ class Forge {
   std::vector<forge::Release> releases() const;
 
  private:
+  struct Request;
+  template <class Result>
+  Result send(Request request) const;
+
   Plugin plugin_;
   ForgeAddress address_;
   Watch watch_;

@@ -1,6 +1,5 @@
 #include "http.hpp"
 
-#include <cctype>
 #include <drudge/plugin.hpp>
 
 #include "text.hpp"
@@ -8,19 +7,16 @@
 namespace drudge::common {
 namespace {
 
-std::string lower(std::string_view text) {
-  std::string lowered{text};
-  for (char& letter : lowered) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lowered;
-}
-
 struct Receiver {
   std::size_t largest;
+  bool keeps_end;
   HttpResponse response;
   bool overflowed = false;
 
   static std::size_t take_body(char* bytes, std::size_t, std::size_t count, void* self) {
     auto& receiver = *static_cast<Receiver*>(self);
+    if (receiver.keeps_end && receiver.response.body.size() + count > receiver.largest)
+      receiver.response.body.erase(0, receiver.largest / 4 + count);
     receiver.overflowed = receiver.response.body.size() + count > receiver.largest;
     if (receiver.overflowed) return 0;
     receiver.response.body.append(bytes, count);
@@ -63,7 +59,7 @@ HttpResponse send_http(const Endpoint& endpoint, const HttpRequest& request) {
   for (const auto& [name, value] : request.headers) headers.emplace_back(name).append(": ").append(value);
   transfer.set_list(CURLOPT_HTTPHEADER, headers);
 
-  Receiver receiver{request.largest_response};
+  Receiver receiver{request.largest_response, request.keeps_end};
   transfer.set(CURLOPT_WRITEFUNCTION, &Receiver::take_body);
   transfer.set(CURLOPT_WRITEDATA, &receiver);
   transfer.set(CURLOPT_HEADERFUNCTION, &Receiver::take_header);

@@ -15,6 +15,8 @@ struct HttpRequest {
   std::string body;
   // A longer response is a failure.
   std::size_t largest_response = std::size_t{32} << 20U;
+  // A longer response loses its start instead.
+  bool keeps_end = false;
 };
 
 struct HttpResponse {

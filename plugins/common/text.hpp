@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cctype>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 
 namespace drudge::common {
@@ -23,6 +25,12 @@ inline bool contains_any(std::string_view text, std::initializer_list<std::strin
 inline std::string_view after(std::string_view text, std::string_view marker) {
   const std::size_t at = text.find(marker);
   return at == std::string_view::npos ? "" : text.substr(at + marker.size());
+}
+
+inline std::string lower(std::string_view text) {
+  std::string lowered{text};
+  for (char& letter : lowered) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lowered;
 }
 
 inline std::string_view trim(std::string_view text) {

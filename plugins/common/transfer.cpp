@@ -44,6 +44,7 @@ Transfer::Transfer(const Endpoint& endpoint)
   // Otherwise a name server that does not answer holds the call past its deadline.
   set(CURLOPT_QUICK_EXIT, 1L);
   if (!endpoint.ca_file.empty()) set(CURLOPT_CAINFO, endpoint.ca_file.c_str());
+  if (endpoint.connections != nullptr) set(CURLOPT_SHARE, endpoint.connections);
 }
 
 void Transfer::set_list(CURLoption option, const std::vector<std::string>& items) {

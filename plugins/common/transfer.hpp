@@ -17,6 +17,8 @@ struct Endpoint {
   std::chrono::milliseconds timeout{};
   // The certificate authorities to trust in place of the system's bundle; empty for that.
   std::string ca_file;
+  // Open connections to reuse. libcurl repeats a request when one of them dies, so this is for reads only.
+  CURLSH* connections = nullptr;
 };
 
 class Transfer {

@@ -52,7 +52,8 @@ class TestForge {
  public:
   // `kind` is gitea, github or gitlab. Each gets a new, empty repository whose default branch will be `main`.
   // The servers themselves may be shared by a whole run, and end with it.
-  explicit TestForge(const std::string& kind);
+  // With a `path` such as "/forge", that ends its url().
+  explicit TestForge(const std::string& kind, const std::string& path = "");
   ~TestForge();
 
   const std::string& kind() const;
@@ -113,6 +114,10 @@ class TestForge {
   void fail_with(int status) const;
   // What a stand-in has found wrong with the requests or with its own responses.
   Strings violations() const;
+
+  // Something that only one forge has, by its name in tests/support/forges. Takes a JSON list, and gives
+  // JSON.
+  std::string special(const std::string& name, const std::string& arguments = "[]") const;
 
  private:
   struct State;

@@ -79,6 +79,49 @@ typedef struct drudge_harness_attach {
   drudge_function attach;
 } drudge_harness_attach;
 
+/* A forge keeps a repository's issues, pull requests and checks. Each call but `describe` replies with its
+ * result, or else with the trouble that it met, and with what it saw of the forge's quota. */
+#define DRUDGE_FORGE "drudge.forge/1"
+typedef struct drudge_forge {
+  uint32_t size;
+  /* Replies with what the forge is like. It uses no network. */
+  drudge_function describe;
+  drudge_function whoami;
+  drudge_function can_write;
+  drudge_function open_issues;
+  drudge_function own_issues;
+  drudge_function issue;
+  drudge_function create_issue;
+  drudge_function close_issue;
+  drudge_function comments;
+  drudge_function create_comment;
+  drudge_function edit_comment;
+  drudge_function set_labels;
+  drudge_function open_pulls;
+  drudge_function find_pull;
+  drudge_function create_pull;
+  drudge_function edit_pull;
+  drudge_function pulls;
+  drudge_function merge;
+  drudge_function check_log;
+  drudge_function releases;
+} drudge_forge;
+
+/* Optional: runs a check again. */
+#define DRUDGE_FORGE_RERUNS "drudge.forge.reruns/1"
+typedef struct drudge_forge_reruns {
+  uint32_t size;
+  drudge_function rerun;
+} drudge_forge_reruns;
+
+/* Optional: replies in a review's thread, and resolves it. */
+#define DRUDGE_FORGE_THREADS "drudge.forge.threads/1"
+typedef struct drudge_forge_threads {
+  uint32_t size;
+  drudge_function reply;
+  drudge_function resolve;
+} drudge_forge_threads;
+
 /* A notifier passes a notification on to a person or a program. */
 #define DRUDGE_NOTIFIER "drudge.notifier/1"
 typedef struct drudge_notifier {
@@ -109,7 +152,7 @@ typedef struct drudge_sandbox {
 typedef struct drudge_plugin {
   uint32_t size;
   uint32_t interface_version; /* DRUDGE_PLUGIN_INTERFACE */
-  const char* kind;           /* "agent", "notifier" or "sandbox" */
+  const char* kind;           /* "agent", "forge", "notifier" or "sandbox" */
   const char* name;
   const char* version;
   const char* options; /* JSON: {"NAME": {"type": ..., "default": ..., "help": ...}} */
