@@ -3,3 +3,16 @@ plugins_test = executable('plugins-test', 'conformance_test.cpp',
   override_options: test_options,
 )
 test('forge-plugins', plugins_test, depends: plugins, suite: 'forges', timeout: 600)
+
+hosted = declare_dependency(
+  dependencies: [world, test_forge],
+  link_with: static_library('hosted', 'hosted.cpp', dependencies: [world, test_forge], override_options: test_options),
+)
+
+# Also needs DRUDGE_TEST_AGENTS, and a network namespace with only loopback.
+scenario_test = executable('scenario-test',
+  'intake_test.cpp', 'journey_test.cpp', 'merge_test.cpp', 'pull_test.cpp', 'trouble_test.cpp', '../support/receiver.cpp',
+  dependencies: [test_main, hosted, real_agent],
+  override_options: test_options,
+)
+test('forge-scenarios', scenario_test, depends: [drudge, plugins], suite: 'forges', timeout: 1200)
