@@ -6,11 +6,14 @@ namespace drudge::testing {
 
 Strings forge_kinds() { return split(variable("DRUDGE_TEST_FORGE").value_or("gitea,github,gitlab"), ','); }
 
-Hosted::Hosted(const std::string& kind, const std::string& agent, const std::string& settings) : World{agent}, forge{kind} {
+Hosted::Hosted(const std::string& kind, const std::string& agent, const std::string& settings)
+    : World{agent}, forge{kind} {
   env["FORGE_PASS"] = forge.token();
-  add_machine_settings(fmt::format("credentials = [{{url = '{}', token_env = 'FORGE_PASS', webhook_secret_env = 'HOOK'}}]", forge.url()));
+  add_machine_settings(fmt::format(
+      "credentials = [{{url = '{}', token_env = 'FORGE_PASS', webhook_secret_env = 'HOOK'}}]", forge.url()));
   set_settings(settings);
-  sh(fmt::format("git commit -qam Settings; git remote add origin {}; git push -q {} main", forge.git_url(), forge.git_url_for("maintainer")));
+  sh(fmt::format("git commit -qam Settings; git remote add origin {}; git push -q {} main", forge.git_url(),
+                 forge.git_url_for("maintainer")));
 }
 
 Hosted::~Hosted() {
@@ -23,14 +26,18 @@ Hosted::~Hosted() {
 }
 
 void Hosted::set_settings(const std::string& settings) const {
-  const auto usual = [&](const std::string& key, const char* value) { return contains(settings, key) ? "" : fmt::format("{} = '{}'\n", key, value); };
-  World::set_settings(fmt::format("forge.kind = '{}'\n{}{}{}", forge.kind(), usual("forge.poll", "300ms"), usual("forge.checks_grace", "1h"), settings));
+  const auto usual = [&](const std::string& key, const char* value) {
+    return contains(settings, key) ? "" : fmt::format("{} = '{}'\n", key, value);
+  };
+  World::set_settings(fmt::format("forge.kind = '{}'\n{}{}{}", forge.kind(), usual("forge.poll", "300ms"),
+                                  usual("forge.checks_grace", "1h"), settings));
 }
 
 void Hosted::sync_until_true(const std::function<bool()>& condition) const {
   Answer last;
   for (const Deadline deadline{1min}; last = drudge({"forge", "sync"}), !condition();) {
-    if (deadline.passed()) FAIL("a condition did not come to hold: " << last.out << sql("SELECT id, phase, reason FROM tasks"));
+    if (deadline.passed())
+      FAIL("a condition did not come to hold: " << last.out << sql("SELECT id, phase, reason FROM tasks"));
   }
 }
 
@@ -63,13 +70,15 @@ Seen Hosted::pull_at_head(const std::string& task) const {
     for (const Seen& each : forge.pulls()) {
       if (each.head == shown["changes/0/head"] && each.state == "open") found = each;
     }
-    return shown["status"] != "IN_PROGRESS" && found.head == shown["changes/0/head"] && contains(shown["pull_requests"], "/" + std::to_string(found.number) + "\"");
+    return shown["status"] != "IN_PROGRESS" && found.head == shown["changes/0/head"] &&
+           contains(shown["pull_requests"], "/" + std::to_string(found.number) + "\"");
   });
   return found;
 }
 
 std::string Hosted::as_maintainer(const std::string& branch, const std::string& command) const {
-  return sh(fmt::format("rm -rf ../theirs; git clone -q --branch {} {} ../theirs; cd ../theirs; {}", shell_words({branch}), forge.git_url_for("maintainer"), command));
+  return sh(fmt::format("rm -rf ../theirs; git clone -q --branch {} {} ../theirs; cd ../theirs; {}",
+                        shell_words({branch}), forge.git_url_for("maintainer"), command));
 }
 
 }  // namespace drudge::testing

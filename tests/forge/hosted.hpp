@@ -7,7 +7,8 @@
 namespace drudge::testing {
 
 // Each Session adds a line to the Task's own file, so that every round of work is a new head.
-inline const std::string adds_a_line = R"(echo working; echo "$DRUDGE_SESSION_KIND" >> "$DRUDGE_TASK_ID.txt"; )";
+inline const std::string adds_a_line =
+    R"(echo working; echo "$DRUDGE_SESSION_KIND" >> "$DRUDGE_TASK_ID.txt"; )";
 
 // All three, or the one that DRUDGE_TEST_FORGE names.
 Strings forge_kinds();
@@ -15,7 +16,8 @@ Strings forge_kinds();
 class Hosted : public World {
  public:
   // `settings` are dotted keys, or tables. The grace for a first check is an hour unless they set it.
-  explicit Hosted(const std::string& kind, const std::string& agent = adds_a_line, const std::string& settings = "");
+  explicit Hosted(const std::string& kind, const std::string& agent = adds_a_line,
+                  const std::string& settings = "");
   ~Hosted();
 
   void set_settings(const std::string& settings) const;

@@ -14,12 +14,17 @@ TEST_CASE("with a real agent, a labelled issue goes through a red check and a re
                         {{runs("git mv README.md one.txt"), says("Renamed.")},
                          {runs("cp one.txt two.txt"), says("Fixed the check.")},
                          {runs("cp one.txt three.txt"), says("Added the third.")}}};
-  Hosted world{kind, "", fmt::format("agent = {{harness = 'claude', allow_commands = ['cp']}}\nmerge.policy = '{}'", policy)};
+  Hosted world{
+      kind, "",
+      fmt::format("agent = {{harness = 'claude', allow_commands = ['cp']}}\nmerge.policy = '{}'", policy)};
   world.as_maintainer("main", "echo other words > README.md; git commit -qam Newer; git push -q");
-  world.env = overlay(agent.environment(), {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}, {"FORGE_PASS", world.forge.token()}});
+  world.env = overlay(
+      agent.environment(),
+      {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}, {"FORGE_PASS", world.forge.token()}});
   world.add_machine_settings(fmt::format("agents.claude.program = '{}'", agent.program().string()));
   const Receiver hook{world, "http", "hook"};
-  add_notifier(world, "webhook", fmt::format("url = '{}'\nevents = ['pr_opened', 'pr_merged']", hook.address()));
+  add_notifier(world, "webhook",
+               fmt::format("url = '{}'\nevents = ['pr_opened', 'pr_merged']", hook.address()));
   world.open_labelled("Rename the README", "It should be called one.txt.");
   start_daemon(world);
   const auto next_head = [&](const std::string& old) {
@@ -43,6 +48,7 @@ TEST_CASE("with a real agent, a labelled issue goes through a red check and a re
   CHECK(world.pull().state == "merged");
   CHECK(world.issue().comments.size() == 1);
   CHECK(world.as_maintainer("main", "cat one.txt two.txt three.txt | uniq -c | xargs") == "3 other words");
-  CHECK_THAT(agent.requests().back(), Has("called one.txt") && Has("two.txt is missing") && Has("Add a third copy.") && !Has(world.forge.token()));
+  CHECK_THAT(agent.requests().back(), Has("called one.txt") && Has("two.txt is missing") &&
+                                          Has("Add a third copy.") && !Has(world.forge.token()));
   CHECK(hook.each("body/event", 2) == "pr_opened pr_merged");
 }

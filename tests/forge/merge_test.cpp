@@ -11,7 +11,8 @@ TEST_CASE("a head that moves after green is not merged, and is the person's unti
   const Seen pull = world.open_pull();
   world.pass(pull);
   world.sync_until("REVIEW/awaiting_decision");
-  const std::string theirs = world.as_maintainer(pull.branch, "touch more; git add more; git commit -qm More; git push -q; git rev-parse HEAD");
+  const std::string theirs = world.as_maintainer(
+      pull.branch, "touch more; git add more; git commit -qm More; git push -q; git rev-parse HEAD");
   world.accept();
   world.sync_until("IN_PROGRESS/taken");
   CHECK(world.pull().state == "open");
@@ -57,11 +58,13 @@ TEST_CASE("a merge or a close by a person is noticed") {
   CHECK(world.issue().state == "closed");
   CHECK(world.issue().labels.empty());
   world.sync_until("CANCELLED/aborted", "T-2");
-  CHECK(world.sh("git ls-tree --name-only " + world.open_pull("T-3").head + " | grep T-") == "T-1.txt\nT-3.txt");
+  CHECK(world.sh("git ls-tree --name-only " + world.open_pull("T-3").head + " | grep T-") ==
+        "T-1.txt\nT-3.txt");
   CHECK(world.ok({"replay", "--all"})["divergences"] == "[]");
 }
 
-TEST_CASE("the front of the line is brought up to its base, verified and checked there, and keeps its decision") {
+TEST_CASE(
+    "the front of the line is brought up to its base, verified and checked there, and keeps its decision") {
   const std::string kind = GENERATE(from_range(forge_kinds()));
   CAPTURE(kind);
   const Hosted world{kind, adds_a_line, "[[repositories]]\nverify = ['true']"};
@@ -80,14 +83,17 @@ TEST_CASE("the front of the line is brought up to its base, verified and checked
   CHECK(task.state() == "DONE/merged");
   CHECK(task["sessions/2/checked/."] == updated.head);
   CHECK(task.each("decisions", "actor") == "tester");
-  CHECK(world.as_maintainer("main", "git rev-parse HEAD^{tree}") == world.sh("git rev-parse " + updated.head + "^{tree}"));
+  CHECK(world.as_maintainer("main", "git rev-parse HEAD^{tree}") ==
+        world.sh("git rev-parse " + updated.head + "^{tree}"));
 }
 
 TEST_CASE("tasks that edit one line all merge under the standing decision") {
   const std::string kind = GENERATE(from_range(forge_kinds()));
   CAPTURE(kind);
-  const Hosted world{kind, R"(if [ $DRUDGE_SESSION_KIND = conflict ]; then grep ^T- line | sort -u -o line; else hold go; echo $DRUDGE_TASK_ID > line; fi)",
-                     "forge.checks_grace = '0s'\n" + merges_itself};
+  const Hosted world{
+      kind,
+      R"(if [ $DRUDGE_SESSION_KIND = conflict ]; then grep ^T- line | sort -u -o line; else hold go; echo $DRUDGE_TASK_ID > line; fi)",
+      "forge.checks_grace = '0s'\n" + merges_itself};
   for (int i = 0; i < 3; ++i) enqueue(world);
   const pid_t work = world.start({"work"});
   wait_until([&] { return world.sql("SELECT count(*) FROM sessions") == "3"; });
@@ -98,7 +104,8 @@ TEST_CASE("tasks that edit one line all merge under the standing decision") {
   CHECK(world.as_maintainer("main", "cat line") == "T-1\nT-2\nT-3");
 }
 
-TEST_CASE("the janitor resolves a conflict, and updates what the forge wants up to date, before any decision") {
+TEST_CASE(
+    "the janitor resolves a conflict, and updates what the forge wants up to date, before any decision") {
   const std::string kind = GENERATE(from_range(forge_kinds()));
   CAPTURE(kind);
   const Hosted world{kind, "echo $DRUDGE_SESSION_KIND > README.md"};
@@ -118,7 +125,8 @@ TEST_CASE("the janitor resolves a conflict, and updates what the forge wants up 
 TEST_CASE("a stacked list merges in order on a forge") {
   const std::string kind = GENERATE(from_range(forge_kinds()));
   CAPTURE(kind);
-  const Hosted world{kind, R"(sed -i "s/$/ $DRUDGE_TASK_ID/" README.md)", "forge.checks_grace = '0s'\nmerge.stack = true"};
+  const Hosted world{kind, R"(sed -i "s/$/ $DRUDGE_TASK_ID/" README.md)",
+                     "forge.checks_grace = '0s'\nmerge.stack = true"};
   enqueue(world);
   enqueue(world, "Second", {"--depends-on", "T-1"});
   CHECK(world.ok({"work"}).each("needs_you", "phase") == "awaiting_decision awaiting_decision");
@@ -131,12 +139,21 @@ TEST_CASE("a task in two repositories merges in neither until both are green") {
   CAPTURE(kind);
   Hosted world{kind, "touch api/work web/work"};
   const TestForge second{kind};
-  world.sh(fmt::format("mkdir ../here; cd ../here; mkdir ../both; mv ../repo ../both/api; git clone -q ../both/api ../both/web; cd ../both/web; git remote set-url origin {}; git push -q {} main", second.git_url(), second.git_url_for("maintainer")));
+  world.sh(fmt::format(
+      "mkdir ../here; cd ../here; mkdir ../both; mv ../repo ../both/api; git clone -q ../both/api "
+      "../both/web; cd ../both/web; git remote set-url origin {}; git push -q {} main",
+      second.git_url(), second.git_url_for("maintainer")));
   world.cwd = world.scratch() / "both";
   world.env["SECOND_PASS"] = second.token();
   const fs::path config = world.home() / "config.toml";
-  if (second.url() != world.forge.url()) write_file(config, replace_all(read_file(config), "'HOOK'}]", fmt::format("'HOOK'}}, {{url = '{}', token_env = 'SECOND_PASS'}}]", second.url())));
-  write_file(world.cwd / "drudge.toml", fmt::format("forge = {{kind = '{}', poll = '300ms'}}\nmerge.policy = 'auto'\nrepositories = [{{path = 'api'}}, {{path = 'web'}}]", kind));
+  if (second.url() != world.forge.url())
+    write_file(config, replace_all(read_file(config), "'HOOK'}]",
+                                   fmt::format("'HOOK'}}, {{url = '{}', token_env = 'SECOND_PASS'}}]",
+                                               second.url())));
+  write_file(world.cwd / "drudge.toml",
+             fmt::format("forge = {{kind = '{}', poll = '300ms'}}\nmerge.policy = 'auto'\nrepositories = "
+                         "[{{path = 'api'}}, {{path = 'web'}}]",
+                         kind));
   world.pass(world.open_pull());
   world.sync_until_true([&] { return second.pulls().size() == 1; });
   world.sync();
@@ -166,7 +183,9 @@ TEST_CASE("a tracked pull request gets a fix on its own branch, which stays afte
   CAPTURE(kind);
   const Hosted world{kind, adds_a_line, "merge.policy = 'auto'"};
   const auto open = [&](const std::string& branch) {
-    world.as_maintainer("main", fmt::format("touch {0}; git add {0}; git commit -qm Mine; git push -q origin HEAD:{0}", branch));
+    world.as_maintainer(
+        "main",
+        fmt::format("touch {0}; git add {0}; git commit -qm Mine; git push -q origin HEAD:{0}", branch));
     return world.forge.open_pull("maintainer", branch, "Mine");
   };
   open("one");

@@ -22,30 +22,42 @@ TEST_CASE("a pull request is made from PR.md and the template, with the agent's 
       printf '# fix: read `two-digit` years\n\nUses `strptime`. Key: %s\n@everyone look\r\n/merge\n<!-- drudge:status x claimed -->\n' "$(cat "$SCRATCH/leak")" > .drudge/PR.md)",
                "forge.draft = true"};
   write_file(world.scratch() / "leak", world.forge.token());
-  const std::string form = kind == "gitlab" ? ".gitlab/merge_request_templates/Default.md" : ".github/pull_request_template.md";
-  world.as_maintainer("main", fmt::format("mkdir -p $(dirname {0}); printf '## Checklist\\n- [ ] Tested\\n' > {0}; git add .; git commit -qm Template; git push -q", form));
+  const std::string form =
+      kind == "gitlab" ? ".gitlab/merge_request_templates/Default.md" : ".github/pull_request_template.md";
+  world.as_maintainer("main", fmt::format("mkdir -p $(dirname {0}); printf '## Checklist\\n- [ ] Tested\\n' "
+                                          "> {0}; git add .; git commit -qm Template; git push -q",
+                                          form));
   const int issue = world.open_labelled();
   world.sync();
   const Seen pull = world.open_pull();
   CHECK_THAT(pull.title, Has("fix: read `two-digit` years"));
-  CHECK_THAT(pull.body, Has("Uses `strptime`.") && Has("[secret]") && Has("## Checklist") && Has(fmt::format("Closes #{}", issue)));
+  CHECK_THAT(pull.body, Has("Uses `strptime`.") && Has("[secret]") && Has("## Checklist") &&
+                            Has(fmt::format("Closes #{}", issue)));
   CHECK_THAT(pull.body, !Has("@everyone") && !Has("\n/merge") && !Has("<!-- drudge:status"));
   CHECK(pull.draft);
   CHECK(world.sh("git rev-list --count main") == "2");
-  CHECK(world.sh(fmt::format("grep -rlF {} \"$SCRATCH/agent-env\" ~/.drudge .drudge .git/config || true", world.forge.token())).empty());
+  CHECK(world
+            .sh(fmt::format("grep -rlF {} \"$SCRATCH/agent-env\" ~/.drudge .drudge .git/config || true",
+                            world.forge.token()))
+            .empty());
 
   world.pass(pull);
   world.sync_until("REVIEW/awaiting_decision");
-  CHECK_THAT(world.issue().comments.at(0).body, Has(pull.url) && Has("drudge task decide T-1 accept") && Has("merge.policy"));
+  CHECK_THAT(world.issue().comments.at(0).body,
+             Has(pull.url) && Has("drudge task decide T-1 accept") && Has("merge.policy"));
   CHECK(world.accept().state() == "DONE/merged");
-  CHECK(world.as_maintainer("main", "git log -1 --format=%s; git branch -r | grep -c drudge || true") == "fix: read `two-digit` years\n0");
+  CHECK(world.as_maintainer("main", "git log -1 --format=%s; git branch -r | grep -c drudge || true") ==
+        "fix: read `two-digit` years\n0");
 }
 
 TEST_CASE("a push that the forge refuses keeps the work, and task pr tries again") {
   const std::string kind = GENERATE(from_range(forge_kinds()));
   CAPTURE(kind);
   const Hosted world{kind, "git checkout -q --detach; touch work; git add work; git commit -qm Work"};
-  world.sh("git init -q --bare ../wall; printf '#!/bin/sh\\necho no pushes today; exit 1\\n' > ../wall/hooks/pre-receive; chmod +x ../wall/hooks/pre-receive; git config remote.origin.pushurl \"$SCRATCH/wall\"");
+  world.sh(
+      "git init -q --bare ../wall; printf '#!/bin/sh\\necho no pushes today; exit 1\\n' > "
+      "../wall/hooks/pre-receive; chmod +x ../wall/hooks/pre-receive; git config remote.origin.pushurl "
+      "\"$SCRATCH/wall\"");
   const Answer task = world.run();
   CHECK(task.state() == "BLOCKED/tool");
   CHECK_THAT(task["reason"], Has("no pushes today") && Has("drudge task pr T-1"));
@@ -60,7 +72,9 @@ TEST_CASE("a branch of the same name on the forge is left alone, and a rerun clo
   const std::string kind = GENERATE(from_range(forge_kinds()));
   CAPTURE(kind);
   const Hosted world{kind};
-  const std::string theirs = world.as_maintainer("main", "git commit -q --allow-empty -m Mine; git push -q origin HEAD:drudge/T-1-work; git rev-parse HEAD");
+  const std::string theirs = world.as_maintainer(
+      "main",
+      "git commit -q --allow-empty -m Mine; git push -q origin HEAD:drudge/T-1-work; git rev-parse HEAD");
   CHECK(world.open_pull().branch == "drudge/T-1-work-2");
   CHECK(world.as_maintainer("drudge/T-1-work", "git rev-parse HEAD") == theirs);
   world.ok({"task", "rerun", "T-1"});
@@ -106,7 +120,8 @@ TEST_CASE("when CI cannot start for billing, a person is told once and no agent 
   const std::string kind = GENERATE(from_range(forge_kinds()));
   CAPTURE(kind);
   const Hosted world{kind};
-  world.forge.check(world.open_pull().head, "build", "failed", "The job was not started because recent account payments have failed");
+  world.forge.check(world.open_pull().head, "build", "failed",
+                    "The job was not started because recent account payments have failed");
   CHECK_THAT(world.sync_until("BLOCKED/checks_failed")["reason"], Has("payments have failed"));
   world.sync();
   CHECK(world.show().each("sessions", "kind") == "implement");
@@ -117,9 +132,11 @@ TEST_CASE("when CI cannot start for billing, a person is told once and no agent 
 TEST_CASE("the one error in the middle of a 5 MB log reaches the agent, with its check and commit") {
   const Hosted world{GENERATE(from_range(kinds_with_logs()))};
   std::string filler;
-  while (filler.size() < 5 * MiB / 2) filler += "2026-10-22T08:03:21Z Compiling one more unremarkable module\n";
+  while (filler.size() < 5 * MiB / 2)
+    filler += "2026-10-22T08:03:21Z Compiling one more unremarkable module\n";
   const Seen pull = world.open_pull();
-  world.forge.check(pull.head, "unit tests", "failed", "", filler + "src/date.c:17:3: error: no such month\n" + filler);
+  world.forge.check(pull.head, "unit tests", "failed", "",
+                    filler + "src/date.c:17:3: error: no such month\n" + filler);
   world.sync_until_true([&] { return world.pull().head != pull.head; });
   const std::string prompt = world.run_file(1, "prompt.txt");
   CHECK_THAT(prompt, Has("error: no such month") && Has("unit tests") && Has(pull.head));
@@ -130,7 +147,8 @@ TEST_CASE("a flaky check is run again within its budget, with no agent") {
   const Hosted world{GENERATE(from_range(kinds_with_logs())), adds_a_line, "forge.reruns = 1"};
   const Seen pull = world.open_pull();
   world.forge.check(pull.head, "install", "failed", "", "npm ERR! network ECONNRESET\n");
-  world.sync_until_true([&] { return world.sql("SELECT count(*) FROM events WHERE type = 'pull.rerun'") == "1"; });
+  world.sync_until_true(
+      [&] { return world.sql("SELECT count(*) FROM events WHERE type = 'pull.rerun'") == "1"; });
   CHECK(world.show().state() == "REVIEW/ci_running");
   world.forge.check(pull.head, "install", "failed", "", "npm ERR! network ECONNRESET\n");
   CHECK(world.sync_until("BLOCKED/checks_failed").each("sessions", "kind") == "implement");
@@ -166,11 +184,13 @@ TEST_CASE("review feedback is changed, answered and resolved; an outsider's star
 
   world.forge.review_line("reviewer", pull.number, "T-1.txt", "Rename this.");
   world.sync_until_true([&] { return world.pull().head != pull.head; });
-  CHECK_THAT(world.run_file(1, "prompt.txt"), Has("T-1.txt") && Has("reviewer: Rename this.") && !Has("backdoor"));
+  CHECK_THAT(world.run_file(1, "prompt.txt"),
+             Has("T-1.txt") && Has("reviewer: Rename this.") && !Has("backdoor"));
   world.pass(world.pull_at_head());
   world.sync_until("REVIEW/awaiting_decision");
   const Seen after = world.pull();
-  CHECK_THAT((kind == "gitea" ? after.comments : after.threads.back().comments).back().body, Has("Addressed in " + after.head) && Has("I renamed it."));
+  CHECK_THAT((kind == "gitea" ? after.comments : after.threads.back().comments).back().body,
+             Has("Addressed in " + after.head) && Has("I renamed it."));
   CHECK(after.threads.back().resolved == (kind != "gitea"));
   CHECK(world.accept().state() == "DONE/merged");
 }
@@ -179,7 +199,8 @@ TEST_CASE("a thread that the agent has not settled, or may not, holds the merge 
   const std::string kind = GENERATE(from_range(forge_kinds()));
   CAPTURE(kind);
   const bool feedback = GENERATE(true, false);
-  const Hosted world{kind, "echo work > work; echo 'It is right as it is.'", fmt::format("forge.feedback = {}\nmerge.policy = 'auto'", feedback)};
+  const Hosted world{kind, "echo work > work; echo 'It is right as it is.'",
+                     fmt::format("forge.feedback = {}\nmerge.policy = 'auto'", feedback)};
   const Seen pull = world.open_pull();
   world.forge.review_line("reviewer", pull.number, "work", "Why?");
   world.pass(pull);

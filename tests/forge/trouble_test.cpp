@@ -8,7 +8,8 @@ using namespace drudge::testing;
 
 namespace {
 
-// Lets every write happen and lose its reply, or kills drudge just after it. A write that is merely repeated gets through.
+// Lets every write happen and lose its reply, or kills drudge just after it. A write that is merely repeated
+// gets through.
 class Saboteur {
  public:
   Saboteur(const Hosted& world, bool kills) : world_{world}, kills_{kills} { arm(); }
@@ -27,8 +28,11 @@ class Saboteur {
 
   void strike() {
     if (kills_) world_.kill_everything();
-    struck.push_back(world_.sql("SELECT group_concat(substr(key, 1, instr(key, ':') - 1)) FROM effects WHERE state = 'sent'"));
-    const std::string progress = world_.sql("SELECT (SELECT count(*) FROM effects), (SELECT max(seq) FROM events), (SELECT group_concat(text || labels) FROM displays)");
+    struck.push_back(world_.sql(
+        "SELECT group_concat(substr(key, 1, instr(key, ':') - 1)) FROM effects WHERE state = 'sent'"));
+    const std::string progress = world_.sql(
+        "SELECT (SELECT count(*) FROM effects), (SELECT max(seq) FROM events), (SELECT group_concat(text || "
+        "labels) FROM displays)");
     skip_ = std::exchange(progress_, progress) == progress ? skip_ + 1 : 0;
     arm();
   }
@@ -46,13 +50,17 @@ TEST_CASE("with each write's reply dropped, or drudge killed after it, nothing i
   CAPTURE(kind);
   const bool kills = GENERATE(false, true);
   CAPTURE(kills);
-  const Hosted world{kind, adds_a_line + "mkdir -p .drudge; echo '- More' > .drudge/FOLLOWUPS.md", "merge.policy = 'auto'\nlimits.attempts = 0"};
+  const Hosted world{kind, adds_a_line + "mkdir -p .drudge; echo '- More' > .drudge/FOLLOWUPS.md",
+                     "merge.policy = 'auto'\nlimits.attempts = 0"};
   world.open_labelled();
   Saboteur saboteur{world, kills};
   const auto sync_until = [&](const std::function<bool()>& condition) {
     for (const Deadline deadline{2min}; !condition(); saboteur.sync()) {
-      if (deadline.passed()) FAIL(world.sql("SELECT phase, reason FROM tasks; SELECT trouble FROM polls; SELECT key, state FROM effects"));
-      if (world.sql("SELECT count(*) FROM tasks WHERE id = 'T-1' AND status = 'READY'") == "1") world.ok({"task", "run", "T-1"});
+      if (deadline.passed())
+        FAIL(world.sql(
+            "SELECT phase, reason FROM tasks; SELECT trouble FROM polls; SELECT key, state FROM effects"));
+      if (world.sql("SELECT count(*) FROM tasks WHERE id = 'T-1' AND status = 'READY'") == "1")
+        world.ok({"task", "run", "T-1"});
     }
   };
   world.ok({"init"});
@@ -61,9 +69,11 @@ TEST_CASE("with each write's reply dropped, or drudge killed after it, nothing i
   world.forge.review_line("reviewer", first.number, "T-1.txt", "Once more.");
   sync_until([&] { return world.pull().head != first.head; });
   world.pass(world.pull());
-  sync_until([&] { return world.sql("SELECT care FROM pulls") == "settled" && world.issue().labels.empty(); });
+  sync_until(
+      [&] { return world.sql("SELECT care FROM pulls") == "settled" && world.issue().labels.empty(); });
 
-  CHECK_THAT(join(saboteur.struck, " "), Has("status") && Has("push") && Has("pull") && Has("issue") && Has("reply") && Has("merge"));
+  CHECK_THAT(join(saboteur.struck, " "),
+             Has("status") && Has("push") && Has("pull") && Has("issue") && Has("reply") && Has("merge"));
   CHECK(world.show().state() == "DONE/merged");
   CHECK(world.forge.pulls().size() == 1);
   CHECK(world.forge.issues().size() == 2);
@@ -72,7 +82,8 @@ TEST_CASE("with each write's reply dropped, or drudge killed after it, nothing i
   const Seen pull = world.pull();
   CHECK(pull.comments.size() + pull.threads.at(0).comments.size() == 2);
   CHECK(world.as_maintainer("main", "git log --first-parent --format=%B | grep -c '^Task: T-1'") == "1");
-  CHECK(world.sql("SELECT group_concat(event) FROM notifications WHERE event LIKE 'pr%'") == "pr_opened,pr_merged");
+  CHECK(world.sql("SELECT group_concat(event) FROM notifications WHERE event LIKE 'pr%'") ==
+        "pr_opened,pr_merged");
   CHECK(world.ok({"replay", "--all"})["divergences"] == "[]");
 }
 
@@ -121,16 +132,21 @@ TEST_CASE("a self-hosted forge is not contacted until the credentials name it, a
   const fs::path config = world.home() / "config.toml";
   const std::string without = read_file(config).substr(0, read_file(config).find("credentials ="));
   write_file(config, without);
-  world.env.insert({{"GH_TOKEN", world.forge.token()}, {"GITLAB_TOKEN", world.forge.token()}, {"GITEA_TOKEN", world.forge.token()}});
+  world.env.insert({{"GH_TOKEN", world.forge.token()},
+                    {"GITLAB_TOKEN", world.forge.token()},
+                    {"GITEA_TOKEN", world.forge.token()}});
   world.sh("rm drudge.toml");
   const Answer init = world.ok({"init", "--forge", kind, "--verify", "true", "--sandbox", "host"});
-  CHECK_THAT(init["warnings/0"], Has(fmt::format("[[credentials]]\nurl = \"{}\"\ntoken_env", world.forge.url())));
+  CHECK_THAT(init["warnings/0"],
+             Has(fmt::format("[[credentials]]\nurl = \"{}\"\ntoken_env", world.forge.url())));
   CHECK_THAT(init["notes"], Has("waits for your decision"));
   CHECK_THAT(world.drudge({"forge", "sync"})["error"], Has("does not contact"));
   CHECK(world.run().exit_code == 2);
   CHECK(world.forge.requests().empty());
 
-  write_file(config, without + fmt::format("credentials = [{{url = '{}/', token_command = 'echo $FORGE_PASS'}}]", world.forge.url()));
+  write_file(config,
+             without + fmt::format("credentials = [{{url = '{}/', token_command = 'echo $FORGE_PASS'}}]",
+                                   world.forge.url()));
   world.sync();
   world.set_settings("credentials = []");
   CHECK_THAT(world.drudge({"config", "check"})["error"], Has("a project cannot set credentials"));
@@ -138,7 +154,8 @@ TEST_CASE("a self-hosted forge is not contacted until the credentials name it, a
 
 TEST_CASE("a setting that the forge's API cannot serve is refused with the reason") {
   const World world{"", "forge = {kind = 'gitea', reruns = 3}"};
-  CHECK_THAT(world.drudge({"config", "check"})["error"], Has("drudge.toml:1") && Has("cannot run a check again"));
+  CHECK_THAT(world.drudge({"config", "check"})["error"],
+             Has("drudge.toml:1") && Has("cannot run a check again"));
   world.set_settings("forge.kind = 'gitub'");
   CHECK_THAT(world.drudge({"config", "check"})["hint"], Has("did you mean github"));
 }
@@ -149,14 +166,19 @@ TEST_CASE("a signed webhook makes the next poll due, and no other does") {
   Hosted world{kind, "hold never", "forge.poll = '1h'"};
   world.env["HOOK"] = "It's a Secret to Everybody";
   const std::string url = world.ok({"daemon", "start", "--port", "0"})["url"];
-  const auto is_an_hour_off = [&] { return world.sql("SELECT next_at / 1000 > unixepoch() + 3000 FROM polls") == "1"; };
+  const auto is_an_hour_off = [&] {
+    return world.sql("SELECT next_at / 1000 > unixepoch() + 3000 FROM polls") == "1";
+  };
   wait_until(is_an_hour_off);
   world.open_labelled();
   const auto post = [&](const std::string& header) {
-    return world.sh(shell_words({"curl", "-s", "--noproxy", "*", "-o", "/dev/null", "-w", "%{http_code}", "-H", header, "-d", "Hello, World!", url + "/api/webhook"}));
+    return world.sh(shell_words({"curl", "-s", "--noproxy", "*", "-o", "/dev/null", "-w", "%{http_code}",
+                                 "-H", header, "-d", "Hello, World!", url + "/api/webhook"}));
   };
   const std::string mac = "757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17";
-  const std::string header = kind == "gitlab" ? "X-Gitlab-Token: " + world.env["HOOK"] : kind == "gitea" ? "X-Gitea-Signature: " + mac : "X-Hub-Signature-256: sha256=" + mac;
+  const std::string header = kind == "gitlab"  ? "X-Gitlab-Token: " + world.env["HOOK"]
+                             : kind == "gitea" ? "X-Gitea-Signature: " + mac
+                                               : "X-Hub-Signature-256: sha256=" + mac;
   CHECK(post(header + "0") == "401");
   CHECK(is_an_hour_off());
   CHECK(post(header) == "202");
