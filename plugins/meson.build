@@ -59,6 +59,8 @@ plugin_forge = static_library('plugin-forge', 'common/forge_api.cpp', 'common/fo
 )
 forges = {
   'gitea': files('forges/gitea/gitea.cpp', 'forges/gitea/pulls.cpp'),
+  'github': files('forges/github/checks.cpp', 'forges/github/github.cpp', 'forges/github/pulls.cpp'),
+  'gitlab': files('forges/gitlab/checks.cpp', 'forges/gitlab/gitlab.cpp', 'forges/gitlab/pulls.cpp'),
 }
 foreach name, sources : forges
   plugins += shared_module('drudge-forge-' + name, sources,
