@@ -9,6 +9,7 @@
 #include "session/metering.hpp"
 #include "session/stages.hpp"
 #include "util/log.hpp"
+#include "util/secrets.hpp"
 
 namespace drudge {
 namespace {
@@ -83,6 +84,8 @@ void supervise(const fs::path& home, const fs::path& ledger_file, const RunDirec
   [[maybe_unused]] const Fd lock = adopt(lock_descriptor);
   const Fd stop = adopt(stop_descriptor);
   const Plan plan = directory.read_plan();
+  for (const auto& entry : select(current_environment(), plan.withheld_variables))
+    add_known_secret(entry.second);
   if (!adopt(go_descriptor).read_some().value_or("").empty()) {
     become_subreaper();
     const pid_t outer = getpid();
