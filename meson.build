@@ -27,6 +27,11 @@ subdir('plugins')
 # It stands beside the folder of plugins. What it links statically stays hidden from them.
 drudge = executable('drudge', main_sources, dependencies: [cli, http], link_args: '-Wl,--exclude-libs,ALL')
 
+# It runs inside sandboxes, whatever their C library. Whoever needs the plugins needs it too.
+plugins += executable('drudge-relay', relay_sources, include_directories: core_includes,
+  cpp_args: '-ffunction-sections', link_args: ['-static', '-s', '-Wl,--gc-sections'],
+  override_options: ['b_sanitize=none'])
+
 alias_target('program', drudge, plugins)
 
 if get_option('tests')

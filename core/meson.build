@@ -6,6 +6,7 @@ embedding = files('embedded.cpp.in')
 
 subdir('util')
 subdir('sdk')
+subdir('relay')
 subdir('model')
 subdir('config')
 subdir('ledger')

@@ -1,14 +1,21 @@
 # Every plugin is built into this folder, where the built program looks for it. They use the public SDK only.
 plugin_sources = {
-  'agent-claude': files('agents/claude/claude.cpp', 'agents/claude/command.cpp'),
+  'agent-claude': files('agents/claude/claude.cpp', 'agents/claude/command.cpp',
+    'agents/claude/needs.cpp'),
   'agent-codex': files('agents/codex/codex.cpp', 'agents/codex/command.cpp', 'agents/codex/meter.cpp',
-    'agents/codex/refusal.cpp'),
+    'agents/codex/needs.cpp', 'agents/codex/refusal.cpp'),
   'agent-command': files('agents/command/command.cpp'),
-  'agent-opencode': files('agents/opencode/command.cpp', 'agents/opencode/opencode.cpp'),
+  'agent-opencode': files('agents/opencode/command.cpp', 'agents/opencode/needs.cpp',
+    'agents/opencode/opencode.cpp'),
+  'sandbox-bwrap': files('sandboxes/bwrap/bwrap.cpp', 'sandboxes/bwrap/toolchains.cpp'),
+  'sandbox-docker': files('sandboxes/docker/docker.cpp', 'sandboxes/docker/engine.cpp',
+    'sandboxes/docker/image.cpp'),
   'sandbox-host': files('sandboxes/host/host.cpp'),
+  'sandbox-sbx': files('sandboxes/sbx/sbx.cpp'),
 }
 
 plugin_common = static_library('plugin-common', 'common/events.cpp', 'common/launch.cpp', 'common/shell.cpp',
+  'common/machine.cpp', 'common/needs.cpp', 'common/sandboxing.cpp',
   dependencies: sdk,
   gnu_symbol_visibility: 'inlineshidden',
   pic: true,

@@ -37,6 +37,19 @@ conda_programs() {
   echo "$folder/bin"
 }
 
+# For tests/support/with_engine.sh, which needs root. An engine that the machine has already is left as it is.
+install_engine() {
+  [ "$(id -u)" = 0 ] || return 1
+  local PATH=$PATH:/usr/sbin
+  if [ "$1" = docker ]; then
+    command -v dockerd >/dev/null || install_packages docker.io
+    command -v dockerd >/dev/null && { command -v docker >/dev/null || install_packages docker-cli; }
+  else
+    command -v podman >/dev/null || install_packages podman
+    command -v podman >/dev/null && { command -v runc >/dev/null || install_packages runc; }
+  fi
+}
+
 install_build_packages() {
   # Debian 12's unversioned Boost is too old to have JSON.
   local boost=

@@ -4,12 +4,14 @@
 #include "commands/groups.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/forge_links.hpp"
+#include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/control.hpp"
 #include "pipeline/forge/sync.hpp"
 #include "pipeline/leases.hpp"
 #include "session/choices.hpp"
+#include "session/run_directory.hpp"
 #include "util/secrets.hpp"
 
 namespace drudge {
@@ -77,11 +79,19 @@ std::optional<std::string> attach_command(const Site& site, const Task& task) tr
   const Harness harness =
       choose_harness(site.plugins, project.settings, task.conversation->harness, task.model);
   const HarnessTraits traits = harness.describe();
-  const fs::path directory =
-      traits.resume == ResumeAbility::same_directory ? task.conversation->directory : project.root;
+  // A conversation that began in a sandbox is not among the user's own.
+  std::map<std::string, fs::path> kept;
+  for (const Session& session : sessions_of(site.ledger, task.id)) {
+    if (session.agent_session_id == task.conversation->id)
+      kept = RunDirectory{session.run_dir}.read_plan().sandbox.agent.kept;
+  }
+  const fs::path directory = traits.resume == ResumeAbility::same_directory && kept.empty()
+                                 ? task.conversation->directory
+                                 : project.root;
   const Strings argv = harness.attach({.program = find_agent_program(harness, traits, project.root),
                                        .workspace = directory,
-                                       .resume = Resume{task.conversation->id, task.conversation->state}});
+                                       .resume = Resume{task.conversation->id, task.conversation->state},
+                                       .kept = kept});
   if (argv.empty()) return std::nullopt;
   return fmt::format("{} && {}", shell_words({"cd", directory}), shell_words(argv));
 } catch (const Error&) {

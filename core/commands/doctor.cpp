@@ -1,4 +1,6 @@
 // doctor
+#include "commands/doctor.hpp"
+
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
 #include "forge/connection.hpp"
@@ -12,48 +14,6 @@ namespace drudge {
 namespace {
 
 constexpr std::uintmax_t little_space = 500 * MiB;
-
-enum class Finding { ok, warn, fail };
-BOOST_DESCRIBE_ENUM(Finding, ok, warn, fail)
-
-struct Check {
-  std::string name;
-  Finding status = Finding::ok;
-  std::string detail;
-  std::optional<std::string> remedy;
-};
-BOOST_DESCRIBE_STRUCT(Check, (), (name, status, detail, remedy))
-
-struct Report {
-  std::vector<Check> checks;
-  Strings failed;
-  Strings warnings;
-  bool healthy = true;
-
-  int exit_code() const { return healthy ? 0 : 2; }
-
-  void add(Check check) {
-    if (check.status != Finding::ok)
-      (check.status == Finding::fail ? failed : warnings).push_back(check.name);
-    healthy = failed.empty();
-    checks.push_back(std::move(check));
-  }
-
-  // `probe` returns what it saw, or throws what is wrong. Says whether it passed.
-  bool probe(const std::string& name, Finding severity, const std::function<std::string()>& look) {
-    try {
-      add({name, Finding::ok, look()});
-      return true;
-    } catch (const std::exception& failure) {
-      const auto* error = dynamic_cast<const Error*>(&failure);
-      add({name, severity, failure.what(),
-           error != nullptr && !error->hint().empty() ? error->hint()
-                                                      : "correct that, then run drudge doctor again"});
-      return false;
-    }
-  }
-};
-BOOST_DESCRIBE_STRUCT(Report, (), (checks, failed, warnings, healthy))
 
 std::string check_git() {
   const std::string version = git_version();
@@ -146,7 +106,7 @@ Report doctor(Context& context, const NoParameters&) {
   });
   const bool has_settings = report.probe("settings", Finding::fail, [&] {
     for (const std::string& warning : check_plugin_settings(plugins, context.settings())) {
-      report.add({"unused-settings", Finding::warn, warning, "install that plugin, or remove the table"});
+      report.add({"unused-settings", Finding::warn, warning, "remove it, or set up what would use it"});
     }
     for (const std::string& warning : check_notifiers(context.home(), context.settings())) {
       report.add({"notifiers", Finding::warn, warning, "export it, or put it in env_file"});
@@ -155,16 +115,9 @@ Report doctor(Context& context, const NoParameters&) {
     return std::string{"valid"};
   });
   if (!has_settings) return report;
-  const Settings& settings = context.settings();
-  const auto root = context.project_root();
-  // Outside a project no agent is needed yet.
-  report.probe("agent:" + settings.agent.harness, root ? Finding::fail : Finding::warn, [&] {
-    const Harness harness = choose_harness(plugins, settings, settings.agent.harness);
-    return find_agent_program(harness, harness.describe(), root.value_or(context.caller().directory))
-        .string();
-  });
-  if (root) check_project(report, *root, settings);
-  if (root && !settings.forge.is_local()) check_forge(report, context);
+  check_sandbox_and_agent(report, context);
+  if (const auto root = context.project_root()) check_project(report, *root, context.settings());
+  if (context.project_root() && !context.settings().forge.is_local()) check_forge(report, context);
   return report;
 }
 

@@ -33,6 +33,7 @@ void add_analytics(Commands& commands);
 void add_notifying(Commands& commands);
 void add_topology(Commands& commands);
 void add_drudgers(Commands& commands);
+void add_sandboxes(Commands& commands);
 void add_projects(Commands& commands);
 void add_settings(Commands& commands);
 void add_doctor(Commands& commands);
@@ -66,6 +67,7 @@ inline constexpr std::array groups{
     add_notifying,
     add_topology,
     add_drudgers,
+    add_sandboxes,
     add_projects,
     add_settings,
     add_doctor,

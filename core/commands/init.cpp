@@ -6,6 +6,8 @@
 #include "forge/connection.hpp"
 #include "ledger/migrations.hpp"
 #include "session/choices.hpp"
+#include "session/layout.hpp"
+#include "session/sandbox_choice.hpp"
 #include "workspace/detect.hpp"
 #include "workspace/repository.hpp"
 
@@ -30,14 +32,15 @@ struct Initialized {
   std::optional<fs::path> config;
   bool config_written = false;
   std::optional<std::string> agent;
+  std::optional<std::string> sandbox;
   Strings verify;
   Strings warnings;
   std::optional<std::string> forge;
   Strings notes;
 };
 BOOST_DESCRIBE_STRUCT(Initialized, (),
-                      (database, initialized, schema_version, project, config, config_written, agent, verify,
-                       warnings, forge, notes))
+                      (database, initialized, schema_version, project, config, config_written, agent, sandbox,
+                       verify, warnings, forge, notes))
 
 std::optional<fs::path> choose_root(Context& context) {
   if (auto root = context.project_root()) return root;
@@ -73,7 +76,13 @@ std::string starter_settings(const fs::path& root, const Settings& machine, cons
           setting("harness", given.agent.value_or(machine.agent.harness), "see: drudge plugin list");
   if (!detected.env.empty()) text += setting("env", detected.env, "variables to pass in");
   text += "# allow_commands = []             # what it may run beside git and the verify commands\n";
-  if (given.sandbox) text += "\n[sandbox]\n" + setting("backend", *given.sandbox);
+  if (given.sandbox) {
+    text += "\n[sandbox]\n" + setting("backend", *given.sandbox,
+                                      *given.sandbox == automatic_backend
+                                          ? "the best sandbox on this machine, and never none"
+                                          : "");
+    text += "# allow_hosts = []                # what the agent may reach beside its model\n";
+  }
   if (given.forge) {
     text += "\n[forge]\n" + setting("kind", *given.forge);
     text += "# bots = []                       # review bots whose comments the agent acts on\n";
@@ -95,11 +104,32 @@ Settings checked_starter(Context& context, const fs::path& root, const std::stri
   throw Invalid{std::string{message.substr(message.find(": ", file.size()) + 2)}, Hint{error.hint()}};
 }
 
+// A backend that config.toml names is the user's choice for every project.
+Init with_sandbox(Context& context, const fs::path& root, Init given, Strings& warnings) try {
+  const Settings& machine = context.machine_settings();
+  if (given.sandbox || machine.origins.contains("sandbox.backend")) return given;
+  choose_backend(PluginPath::standard(context.home()), machine, root, std::string{automatic_backend});
+  given.sandbox = automatic_backend;
+  return given;
+} catch (const OutsideFailure& error) {
+  warnings.push_back(fmt::format(
+      R"({}, so agents will run as you, with all that you can reach. Once one works, set sandbox.backend = "auto")",
+      error.what()));
+  return given;
+}
+
 void look_for_trouble(Context& context, const fs::path& root, const Settings& settings, Initialized& result) {
   const PluginPath plugins = PluginPath::standard(context.home());
   try {
+    const SandboxSpec spec = choose_sandbox(plugins, settings, root);
+    result.sandbox = spec.backend;
+    if (!spec.automatic) Sandbox{plugins, spec}.probe();
     const Harness harness = choose_harness(plugins, settings, settings.agent.harness);
-    find_agent_program(harness, harness.describe(), root);
+    if (!spec.traits.uses_image) find_agent_program(harness, harness.describe(), root);
+    if (!spec.traits.image.empty() && built_image(context.home(), spec, settings.agent.harness).empty()) {
+      result.warnings.push_back(
+          fmt::format("unless {} has the agent already, run: drudge sandbox build", spec.traits.image));
+    }
   } catch (const Error& error) {
     result.warnings.push_back(error.full_text());
   }
@@ -137,11 +167,14 @@ Initialized init(Context& context, const Init& given) {
     const ProjectPaths paths{*root};
     result.config = paths.settings();
     result.config_written = !fs::exists(paths.settings());
-    const std::string text =
-        result.config_written ? starter_settings(*root, context.machine_settings(), given) : "";
+    const std::string text = result.config_written
+                                 ? starter_settings(*root, context.machine_settings(),
+                                                    with_sandbox(context, *root, given, result.warnings))
+                                 : "";
     const Settings settings =
         result.config_written ? checked_starter(context, *root, text) : context.settings();
-    result.warnings = check_plugin_settings(PluginPath::standard(context.home()), settings);
+    std::ranges::move(check_plugin_settings(PluginPath::standard(context.home()), settings),
+                      std::back_inserter(result.warnings));
     Ledger& ledger = context.ledger();
     if (result.config_written) replace_file(paths.settings(), text);
     make_ignored_directory(paths.state());
@@ -170,6 +203,7 @@ void render_init(Page& page, const Initialized& result) {
       {{"  settings",
         result.config ? result.config->string() + (result.config_written ? " (new; commit it)" : "") : ""},
        {"  agent", result.agent.value_or("")},
+       {"  sandbox", result.sandbox.value_or("")},
        {"  forge", result.forge.value_or("")},
        {"  verify", join(result.verify, "\n")},
        {"  ledger", result.database.string()},
@@ -187,7 +221,7 @@ void add_init(Commands& commands) {
               .effects = Effects::writes,
               .parameters =
                   {{"agent", "The harness to use"},
-                   {"sandbox", "The sandbox to use"},
+                   {"sandbox", "The sandbox to use, if not the best one here; host for none"},
                    {"forge",
                     "The forge that the remote is on, for issues and pull requests; see drudge plugin list"},
                    {"verify", "A command that must pass before review; may be repeated"}},

@@ -1,16 +1,15 @@
 // task dag, handoff and handoffs
 #include "commands/groups.hpp"
 #include "commands/packets.hpp"
+#include "commands/staging.hpp"
 #include "config/schemas.hpp"
 #include "ledger/handoffs.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "model/manifest.hpp"
-#include "model/seal.hpp"
 #include "pipeline/leases.hpp"
 #include "session/briefing.hpp"
-#include "session/choices.hpp"
 #include "util/crypto.hpp"
 
 namespace drudge {
@@ -92,28 +91,6 @@ struct Handed {
 };
 BOOST_DESCRIBE_STRUCT(Handed, (), (handoff_id, handoff, prompt, omitted_context, note))
 
-// The backend that the Task's settings name. It has no image and no limits, which empty values and 0 say.
-json::Value describe_sandbox(Context& context, const Task& task, const fs::path& workdir) {
-  const SandboxSpec chosen =
-      choose_sandbox(context.site().plugins, task.project_id ? project_of(context.site(), task).settings
-                                                             : context.machine_settings());
-  const json::Object mount{
-      {"source", workdir.native()}, {"target", workdir.native()}, {"mode", "rw"}, {"purpose", "workspace"}};
-  json::Object spec{{"task_id", task.id.text},
-                    {"backend", chosen.backend},
-                    {"network", chosen.network},
-                    {"image", ""},
-                    {"workdir", workdir.native()},
-                    {"mounts", json::Array(1, mount)},
-                    {"resources", json::Object{{"memory", ""}, {"cpus", ""}, {"pids", 0}}},
-                    {"environment", json::Object{{"DRUDGE_TASK_ID", task.id.text}}},
-                    {"created", false},
-                    {"provenance", "derived from the settings; nothing has been created"}};
-  const std::string hash = seal_of(spec, "spec_hash");
-  spec["spec_hash"] = hash;
-  return spec;
-}
-
 void render_handed(Page& page, const Handed& result) {
   const Handoff& handoff = result.handoff;
   page.line({"Recorded a handoff of", {handoff.task_id.text, Tone::strong}});
@@ -135,14 +112,10 @@ Reply hand_off(Context& context, const Hand& given) {
   const Task task = get_task(ledger, context.task_id(given.id));
   if (given.schema)
     return reply_with(HandoffSchema{task.id, json::parse(schema_text(SchemaName::handoff))}, render_schema);
-  const fs::path workdir =
-      given.workdir ? expand_home(*given.workdir) : context.home() / "work" / task.id.text;
-  if (!workdir.is_absolute())
-    throw Invalid{fmt::format("--workdir must be an absolute path, not \"{}\"", workdir.string())};
+  const Staged staged = stage_sandbox(context, task, {given.workdir});
   Packed packed = expand(ledger, task, given.max_bytes);
   Handed result{random_hex(32),
-                {task.id, describe_sandbox(context, task, workdir), manifest_of(ledger, task),
-                 std::move(packed.packet)},
+                {task.id, staged.description, manifest_of(ledger, task), std::move(packed.packet)},
                 std::move(packed.prompt),
                 std::move(packed.omitted)};
   Transaction transaction{ledger};

@@ -5,6 +5,7 @@
 #include "pipeline/notifiers.hpp"
 #include "session/choices.hpp"
 #include "session/prompt.hpp"
+#include "session/sandbox_choice.hpp"
 #include "util/secrets.hpp"
 #include "workspace/repository.hpp"
 
@@ -25,7 +26,7 @@ Settings completed_settings(Context& context) {
   const PluginPath plugins = PluginPath::standard(context.home());
   check_plugin_settings(plugins, settings);
   settings.notify = masked_notify_tables(context.home(), settings);
-  settings.sandbox.network = choose_sandbox(plugins, settings).network;
+  complete_sandbox_settings(plugins, settings);
   const Options options = choose_harness(plugins, settings, settings.agent.harness).choice().options;
   settings.agents[settings.agent.harness].insert(options.begin(), options.end());
   for (RepositorySettings& repository : settings.repositories) {

@@ -10,6 +10,7 @@
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
+#include "session/gateway.hpp"
 #include "session/run_directory.hpp"
 
 namespace drudge {
@@ -51,6 +52,19 @@ std::string warning_about(const Session& session, bool quiet) {
   if (session.outcome != Outcome::working) return {};
   if (session.lease_until && *session.lease_until <= now()) return "its lease has run out";
   return session.stagnant > 0 ? "its last evidence was not new" : "";
+}
+
+std::vector<RefusedHost> refused_hosts(const Sessions& sessions) {
+  std::vector<RefusedHost> refused;
+  for (const Session& session : sessions) {
+    if (session.runs_agent()) refused.clear();
+    for (const std::string& host :
+         session.run_dir.empty() ? Strings{} : RunDirectory{session.run_dir}.refused_hosts()) {
+      if (std::ranges::count(refused, host, &RefusedHost::host) == 0)
+        refused.push_back({host, setting_that_allows(host)});
+    }
+  }
+  return refused;
 }
 
 std::string spend_in_words(const Spend& spend) {
@@ -120,6 +134,7 @@ TaskView view_task(Context& context, const TaskId& id) {
     if (pull.number != 0) view.pull_requests.push_back(pull.url);
   }
   if (const auto issue = issue_of(ledger, task.id)) view.issue = issue->url;
+  view.refused_hosts = refused_hosts(sessions);
   view.kept = kept_of(ledger, task.id);
   view.decisions = decisions_of(ledger, task.id);
   view.created_at_iso = iso(view.created_at = task.created_at);
@@ -158,7 +173,11 @@ void render_state(Page& page, const TaskView& task) {
   const std::string look = task.phase == Phase::awaiting_decision && task.branch
                                ? fmt::format("drudge task diff {}\n", task.id)
                                : "";
+  Strings refused;
+  for (const auto& [host, setting] : task.refused_hosts)
+    refused.push_back(fmt::format("{}; to allow it, set {}", host, setting));
   page.fields({{"  why", task.reason},
+               {"  refused", {join(refused, "\n"), Tone::attention}},
                {"  branch", task.branch.value_or("")},
                {"  pull request", join(task.pull_requests, "\n")},
                {"  used", spend_in_words(task)},

@@ -54,6 +54,13 @@ struct ChangeView {
 };
 BOOST_DESCRIBE_STRUCT(ChangeView, (), (repository, branch, base_branch, base, head, verified, merged))
 
+struct RefusedHost {
+  std::string host;
+  // What would allow it.
+  std::string setting;
+};
+BOOST_DESCRIBE_STRUCT(RefusedHost, (), (host, setting))
+
 struct TaskView : Ticket, Spend {
   TaskId task_id;
   Status status{};
@@ -73,6 +80,8 @@ struct TaskView : Ticket, Spend {
   std::vector<ChangeView> changes;
   std::vector<Kept> kept;
   std::vector<Decision> decisions;
+  // By the sandbox, since the last agent started.
+  std::vector<RefusedHost> refused_hosts;
   Instant created_at;
   Instant updated_at;
   std::string created_at_iso;
@@ -80,8 +89,8 @@ struct TaskView : Ticket, Spend {
 };
 BOOST_DESCRIBE_STRUCT(TaskView, (Ticket, Spend),
                       (task_id, status, phase, reason, next, project, branch, attempts, summary,
-                       pull_requests, issue, blocks, children, sessions, changes, kept, decisions, created_at,
-                       updated_at, created_at_iso, updated_at_iso))
+                       pull_requests, issue, blocks, children, sessions, changes, kept, decisions, refused_hosts,
+                       created_at, updated_at, created_at_iso, updated_at_iso))
 
 TaskView view_task(Context& context, const TaskId& id);
 SessionView view_session(const Session& session);

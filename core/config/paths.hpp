@@ -17,9 +17,15 @@ struct ProjectPaths {
   fs::path state() const { return root / ".drudge"; }
   fs::path local_settings() const { return state() / "local.toml"; }
   fs::path runs(const TaskId& task) const { return state() / "runs" / task.text; }
-  fs::path workspace(int slot) const { return state() / "worktrees" / fmt::format("slot-{}", slot); }
-  // A Drudger's own files, which are no part of any repository.
-  fs::path drudger(int slot) const { return state() / "drudgers" / fmt::format("slot-{}", slot); }
+  static std::string drudger_name(int slot) { return fmt::format("slot-{}", slot); }
+  fs::path workspace(int slot) const { return state() / "worktrees" / drudger_name(slot); }
+  // A Drudger's own files, which are no part of any repository. Its sandbox can write the first two, and read
+  // the third.
+  fs::path drudger(int slot) const { return state() / "drudgers" / drudger_name(slot); }
+  fs::path sandbox_home(int slot) const { return drudger(slot) / "home"; }
+  fs::path setup_files(int slot) const { return drudger(slot) / "setup"; }
+  fs::path shown(int slot) const { return drudger(slot) / "shown"; }
+  fs::path caches() const { return state() / "caches"; }
   // For what a workspace held and git cannot.
   fs::path parked() const { return state() / "parked"; }
 };

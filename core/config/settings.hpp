@@ -52,10 +52,23 @@ BOOST_DESCRIBE_STRUCT(RoutingSettings, (), (allow_paid, targets))
 
 struct SandboxSettings {
   std::string backend;
-  // Empty for the backend's own default.
+  // Empty for their defaults, which depend on the backend.
   std::string network;
+  std::string setup_network;
+  std::string verify_network;
+  Strings allow_hosts;
+  Strings read_only;
+  std::string image;
+  std::string memory;
+  double cpus{};
+  int pids{};
+  std::string staging;
+  // Variables that name a cache, and the folder of each.
+  std::map<std::string, std::string> caches;
 };
-BOOST_DESCRIBE_STRUCT(SandboxSettings, (), (backend, network))
+BOOST_DESCRIBE_STRUCT(SandboxSettings, (),
+                      (backend, network, setup_network, verify_network, allow_hosts, read_only, image, memory,
+                       cpus, pids, staging, caches))
 
 struct ForgeSettings {
   std::string kind;
@@ -156,6 +169,7 @@ struct Settings : MachineSettings {
   Prices prices;
   RoutingSettings routing;
   SandboxSettings sandbox;
+  std::map<std::string, PluginTable> sandboxes;
   ForgeSettings forge;
   MergeSettings merge;
   SchedulerSettings scheduler;
@@ -174,7 +188,7 @@ struct Settings : MachineSettings {
   [[noreturn]] void refuse(const std::string& key, std::string_view message, Hint hint = {}) const;
 };
 BOOST_DESCRIBE_STRUCT(Settings, (MachineSettings),
-                      (project, repositories, agent, agents, prices, routing, sandbox, forge, merge,
-                       scheduler, limits))
+                      (project, repositories, agent, agents, prices, routing, sandbox, sandboxes, forge,
+                       merge, scheduler, limits))
 
 }  // namespace drudge

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/credentials.hpp"
+#include "util/endpoint.hpp"
 #include "util/environment.hpp"
 
 namespace drudge {
@@ -108,6 +109,35 @@ void check_credentials(const Rules& rules, const std::vector<Credentials>& all) 
   }
 }
 
+void check_sandbox(const Rules& rules, const SandboxSettings& sandbox) {
+  rules.each(
+      sandbox.allow_hosts, "sandbox.allow_hosts",
+      [](const std::string& host) { return parse_endpoint(host).has_value(); },
+      "is not a host, such as example.com, *.example.com or example.com:8443");
+  rules.each(
+      sandbox.allow_hosts, "sandbox.allow_hosts",
+      [](const std::string& host) {
+        return parse_endpoint(host)->port != 0 || !parse_endpoint(host)->is_own_machine();
+      },
+      "needs a port, since the sandbox has a loopback of its own");
+  rules.each(
+      sandbox.read_only, "sandbox.read_only", [](const std::string& path) { return !path.empty(); },
+      "is not a path");
+  rules.require(!sandbox.image.starts_with('-') && sandbox.image.find_first_of(" \t\n") == std::string::npos,
+                "sandbox.image", "is not an image's name");
+  const std::string memory = lower(sandbox.memory);
+  rules.require(
+      memory.empty() || (memory.size() > 1 && memory.find_first_not_of("0123456789") == memory.size() - 1 &&
+                         (memory.ends_with('m') || memory.ends_with('g'))),
+      "sandbox.memory", "must be a size such as 4g or 512m, or empty for no limit");
+  rules.not_negative(sandbox.cpus, "sandbox.cpus");
+  rules.not_negative(sandbox.pids, "sandbox.pids");
+  for (const auto& [name, folder] : sandbox.caches) {
+    rules.require(is_variable_name(name) && (folder.empty() || stays_inside(folder)),
+                  "sandbox.caches." + name, "must give a variable a folder inside the caches");
+  }
+}
+
 }  // namespace
 
 std::string normal_path(const std::string& path) {
@@ -131,6 +161,7 @@ void validate(const Settings& settings) {
         "prices." + model);
   }
   check_repositories(rules, settings.repositories);
+  check_sandbox(rules, settings.sandbox);
   check_targets(rules, settings.routing.targets);
   check_branch_format(rules, settings.project.branch);
   rules.commands(settings.agent.allow_commands, "agent.allow_commands");

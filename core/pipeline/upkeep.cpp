@@ -4,9 +4,9 @@
 
 #include "ledger/changes.hpp"
 #include "ledger/projects.hpp"
-#include "session/liveness.hpp"
-#include "session/prepare.hpp"
+#include "session/enclosure.hpp"
 #include "util/json_codec.hpp"
+#include "util/untrusted.hpp"
 #include "workspace/parking.hpp"
 
 namespace drudge {
@@ -34,19 +34,18 @@ class Idle {
     std::vector<Worktree> all;
     all.reserve(drudger.repositories.size());
     for (const std::string& path : drudger.repositories)
-      all.emplace_back(paths_, drudger.slot, path, wrap_of(sandbox()));
+      all.push_back(worktree_in(sandbox(), paths_, drudger.slot, path));
     return all;
   }
 
   std::vector<Kept> park_all() {
-    end_strays(*drudger.last_session_id);
+    drudger.sandbox_health = quieten(sandbox(), *drudger.last_session_id, worktrees());
     std::vector<Kept> kept;
     drudger.workspace_health = Health::usable;
     for (const Worktree& worktree : worktrees()) {
       std::ranges::move(vacate(worktree, *drudger.last_task_id), std::back_inserter(kept));
       drudger.workspace_health = std::max(drudger.workspace_health, worktree.health());
     }
-    drudger.sandbox_health = sandbox().inspect();
     Transaction transaction{site_.ledger};
     for (const Kept& entry : kept) record_kept(transaction, entry);
     drudger.checked_at = transaction.time();
@@ -67,11 +66,11 @@ class Idle {
 // keep.
 std::vector<Kept> remove_workspace(const ProjectPaths& paths, const Drudger& drudger) {
   const fs::path workspace = paths.workspace(drudger.slot);
-  fs::remove_all(paths.drudger(drudger.slot));
+  remove_tree(paths.drudger(drudger.slot));
   fs::remove_all(workspace / ".drudge");
   if (!fs::exists(workspace)) return {};
   if (std::ranges::all_of(fs::recursive_directory_iterator{workspace},
-                          [](const auto& entry) { return entry.is_directory(); })) {
+                          [](const auto& entry) { return fs::is_directory(entry.symlink_status()); })) {
     fs::remove_all(workspace);
     return {};
   }

@@ -18,9 +18,9 @@ json::Value with_choice(json::Value request, const HarnessChoice& choice) {
 
 Harness::Harness(HarnessChoice choice) : choice_{std::move(choice)}, plugin_{choice_.plugin} {}
 
-HarnessTraits Harness::describe() const {
+HarnessTraits Harness::describe(const Surroundings& surroundings) const {
   return ask<HarnessTraits>(plugin_, plugin_.table<drudge_harness>(DRUDGE_HARNESS).describe,
-                            with_choice(json::Object{}, choice_), call_time);
+                            with_choice(json::from(surroundings), choice_), call_time);
 }
 
 Strings Harness::attach(const AgentRequest& request) const {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "config/paths.hpp"
+#include "session/agent_files.hpp"
 #include "session/excerpt.hpp"
+#include "session/layout.hpp"
 #include "util/linux.hpp"
 #include "util/secrets.hpp"
 
@@ -97,6 +98,14 @@ class Meter {
   bool has_ended_ = false;
 };
 
+// A login that cannot be shared is no reason to stop the agent.
+void share_logins(const SandboxSpec& spec, Journal& journal) try {
+  share_logins(spec);
+} catch (const std::exception& error) {
+  static bool told = false;
+  if (!std::exchange(told, true)) journal.notice("cannot share the agent's login: " + full_text(error));
+}
+
 std::string problem_of(const Tree::Exit& exit, const Plan& plan, const Digest& digest) {
   switch (exit.cause) {
     case Cause::stopped: return "the agent was stopped";
@@ -122,15 +131,18 @@ std::string problem_of(const Tree::Exit& exit, const Plan& plan, const Digest& d
 AgentRequest agent_request(const Plan& plan, std::string prompt, Environment env) {
   return {.program = plan.agent->program,
           .prompt = std::move(prompt),
-          .workspace = ProjectPaths{plan.root}.workspace(plan.slot),
+          .workspace = agent_directory(plan.sandbox),
           .permissions = plan.agent->permissions,
           .allowed_commands = plan.agent->allowed_commands,
           .env = std::move(env),
-          .resume = plan.agent->resume};
+          .resume = plan.agent->resume,
+          .isolated = plan.sandbox.traits.isolated,
+          .kept = plan.sandbox.agent.kept};
 }
 
-Ending run_agent(const Plan& plan, const AgentRequest& request, const Sandbox& sandbox,
-                 const RunDirectory& directory, Tree& tree, Journal& journal, Allowance& allowance) {
+Ending run_agent(const Plan& plan, const AgentRequest& request, Gateway& gateway,
+                 const RunDirectory& directory, Journal& journal, Allowance& allowance) {
+  supply_agent_files(plan.sandbox);
   const Harness harness{plan.agent->harness};
   HarnessRun run{harness, request};
   Meter meter{*plan.agent, journal};
@@ -140,28 +152,32 @@ Ending run_agent(const Plan& plan, const AgentRequest& request, const Sandbox& s
              journal};
   Deadline next_poll{1s};
   const auto check = [&]() -> std::optional<Cause> {
-    if (run.polls() && next_poll.passed()) {
-      meter.add(run.poll());
+    if (next_poll.passed()) {
+      if (run.polls()) meter.add(run.poll());
+      share_logins(plan.sandbox, journal);
       journal.flush();
-      next_poll = Deadline{1s};
+      next_poll = Deadline{900ms};
     }
     if (journal.digest().refusal && journal.digest().refusal->stop) return Cause::exited;
     if (!meter.overrun().empty()) return Cause::out_of_budget;
     const Money spent = journal.digest().spend.cost_usd;
     if (meter.has_ended() || allowance.covers(spent)) return std::nullopt;
-    return tree.hold_still([&] { return allowance.renew(spent); }) ? std::nullopt
-                                                                   : std::optional{Cause::ceiling};
+    return gateway.hold_still(plan.session, [&] { return allowance.renew(spent); })
+               ? std::nullopt
+               : std::optional{Cause::ceiling};
   };
 
-  const Tree::Exit exit = tree.run({.program = sandbox.wrap(run.program()),
-                                    .out = [&](std::string_view bytes) { out.add(bytes); },
-                                    .err = [&](std::string_view bytes) { err.add(bytes); },
-                                    .deadline = Deadline{plan.limits.run_time},
-                                    .first_output = Deadline{plan.limits.first_output},
-                                    .check = check,
-                                    .input = &run.input(),
-                                    .input_is_complete = [&] { return run.wants_input_closed(); }});
-  tree.end_all();
+  const Tree::Exit exit = gateway.run({.program = run.program(),
+                                       .out = [&](std::string_view bytes) { out.add(bytes); },
+                                       .err = [&](std::string_view bytes) { err.add(bytes); },
+                                       .deadline = Deadline{plan.limits.run_time},
+                                       .first_output = Deadline{plan.limits.first_output},
+                                       .check = check,
+                                       .input = &run.input(),
+                                       .input_is_complete = [&] { return run.wants_input_closed(); }},
+                                      plan.agent_passage);
+  gateway.end_all();
+  share_logins(plan.sandbox, journal);
   out.finish();
   err.finish();
   meter.add(run.finish(exit.code));

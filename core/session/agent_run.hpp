@@ -2,15 +2,14 @@
 #pragma once
 
 #include "session/allowance.hpp"
-#include "session/journal.hpp"
-#include "session/tree.hpp"
+#include "session/gateway.hpp"
 
 namespace drudge {
 
 AgentRequest agent_request(const Plan& plan, std::string prompt, Environment env);
 
 // Ends every process of the tree before it returns.
-Ending run_agent(const Plan& plan, const AgentRequest& request, const Sandbox& sandbox,
-                 const RunDirectory& directory, Tree& tree, Journal& journal, Allowance& allowance);
+Ending run_agent(const Plan& plan, const AgentRequest& request, Gateway& gateway,
+                 const RunDirectory& directory, Journal& journal, Allowance& allowance);
 
 }  // namespace drudge

@@ -4,6 +4,7 @@
 
 #include "plugin/forge.hpp"
 #include "session/casting.hpp"
+#include "session/sandbox_choice.hpp"
 #include "util/json_codec.hpp"
 
 namespace drudge {
@@ -63,21 +64,6 @@ fs::path find_agent_program(const Harness& harness, const HarnessTraits& traits,
                                   : fmt::format("install it ({}), or {}", traits.install, correct)}};
 }
 
-SandboxSpec choose_sandbox(const PluginPath& plugins, const Settings& settings) {
-  SandboxSpec spec{.backend = lower(settings.sandbox.backend), .network = lower(settings.sandbox.network)};
-  const Plugin plugin = load_named(plugins, PluginKind::sandbox, spec.backend, settings, "sandbox.backend");
-  spec.options = checked_options(plugin, {}, "sandboxes." + spec.backend);
-  const Strings networks = Sandbox{plugins, spec}.describe().networks;
-  if (spec.network.empty() && !networks.empty()) spec.network = networks.front();
-  if (!contains(networks, spec.network)) {
-    settings.refuse(
-        "sandbox.network",
-        fmt::format("sandbox.network is {}, which the sandbox {} cannot enforce", spec.network, spec.backend),
-        Hint{fmt::format("remove it, or set it to {}", join(networks, " or "))});
-  }
-  return spec;
-}
-
 Plugin choose_forge(const PluginPath& plugins, const Settings& settings) {
   const std::string kind = lower(settings.forge.kind);
   Plugin plugin = load_named(plugins, PluginKind::forge, kind, settings, "forge.kind");
@@ -108,7 +94,8 @@ Strings check_plugin_settings(const PluginPath& plugins, const Settings& setting
                                      settings.origins.at("agents." + name), name));
     }
   }
-  choose_sandbox(plugins, settings);
+  for (std::string& warning : check_sandbox_settings(plugins, settings))
+    warnings.push_back(std::move(warning));
   if (!settings.forge.is_local()) choose_forge(plugins, settings);
   return warnings;
 }

@@ -13,9 +13,6 @@ Harness choose_harness(const PluginPath& plugins, const Settings& settings, cons
 // The agent's program, by its full path. Throws OutsideFailure when it is not installed.
 fs::path find_agent_program(const Harness& harness, const HarnessTraits& traits, const fs::path& root);
 
-// The name and the workspace are left for the caller.
-SandboxSpec choose_sandbox(const PluginPath& plugins, const Settings& settings);
-
 // Throws Invalid when there is no such forge plugin, or its API cannot do what a setting asks for.
 Plugin choose_forge(const PluginPath& plugins, const Settings& settings);
 

@@ -8,11 +8,13 @@
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "model/conclusion.hpp"
+#include "session/agent_files.hpp"
 #include "session/collect.hpp"
+#include "session/enclosure.hpp"
 #include "session/follow_ups.hpp"
 #include "session/handback.hpp"
+#include "session/layout.hpp"
 #include "session/liveness.hpp"
-#include "session/prepare.hpp"
 #include "util/json_codec.hpp"
 #include "workspace/repository.hpp"
 
@@ -48,8 +50,8 @@ class CloseOut {
     } catch (const std::exception& error) {
       // Nothing has been reset, and the next Session on this Drudger parks what is there before it starts.
       drudger_.workspace_health = Health::misplaced;
-      trouble_ =
-          fmt::format("cannot collect the work in {}: {}", findings_.workspace.string(), full_text(error));
+      trouble_ = fmt::format("cannot collect the work in {}: {}", paths_.workspace(drudger_.slot).string(),
+                             full_text(error));
     }
     record();
     remove_lifelines(site_.ledger, session_.id);
@@ -63,15 +65,20 @@ class CloseOut {
 
   void empty_workspace() {
     const Sandbox sandbox{site_.plugins, json::decode<SandboxSpec>(drudger_.sandbox.text)};
-    if (!findings_.ending) sandbox.kill();
-    end_strays(session_.id);
+    findings_.workspace = agent_directory(sandbox.spec());
     std::vector<Worktree> worktrees;
-    drudger_.sandbox_health = sandbox.inspect();
-    drudger_.workspace_health = Health::usable;
     for (const std::string& path : drudger_.repositories) {
-      const Health health = worktrees.emplace_back(paths_, drudger_.slot, path, wrap_of(sandbox)).health();
-      drudger_.workspace_health = std::max(drudger_.workspace_health, health);
+      Worktree worktree = worktree_in(sandbox, paths_, drudger_.slot, path);
+      // A clone that the Session never reached needs no sandbox, which may be what has failed.
+      if (findings_.digest.stage > Stage::workspace || worktree.clone() == nullptr ||
+          !worktree.clone()->is_settled())
+        worktrees.push_back(std::move(worktree));
     }
+    drudger_.sandbox_health = quieten(sandbox, session_.id, worktrees);
+    share_logins(sandbox.spec());
+    drudger_.workspace_health = Health::usable;
+    for (const Worktree& worktree : worktrees)
+      drudger_.workspace_health = std::max(drudger_.workspace_health, worktree.health());
     const Changes before = changes_;
     if (!session_.collected) collect_all(worktrees);
     findings_.changed_nothing =
@@ -90,13 +97,21 @@ class CloseOut {
   void collect_all(const std::vector<Worktree>& worktrees) {
     std::vector<Kept> kept = directory_.read_kept();
     auto provided = directory_.read_provided();
-    std::vector<fs::path> directories{findings_.workspace};
-    for (const Worktree& worktree : worktrees) directories.push_back(worktree.path());
+    std::vector<fs::path> directories{paths_.workspace(drudger_.slot)};
+    for (const Worktree& worktree : worktrees) {
+      if (worktree.health() == Health::usable) directories.push_back(worktree.path());
+    }
     if (findings_.digest.stage >= Stage::agent) store_handback(read_handback(directories), directory_.path());
     for (const Worktree& worktree : worktrees) {
+      const bool holds_work = findings_.digest.stage >= Stage::agent && worktree.health() == Health::usable;
       std::ranges::move(collect(worktree, session_.task_id, change_in(worktree), findings_.digest.stage,
                                 provided[worktree.repository()]),
                         std::back_inserter(kept));
+      if (holds_work && worktree.health() != Health::usable) {
+        drudger_.workspace_health = Health::misplaced;
+        trouble_ =
+            fmt::format("git could not read the work in {}, which is kept whole", worktree.path().string());
+      }
     }
     if (kept.empty()) return;
     Transaction transaction{site_.ledger};

@@ -33,6 +33,27 @@ std::vector<Kept> read_branch(const Worktree& worktree, Change& change) {
   return had_work ? pin_if_unreachable(worktree, before, change.task_id) : std::vector<Kept>{};
 }
 
+void collect_work(const Worktree& worktree, const TaskId& task, Change* change, const Provided& provided,
+                  std::vector<Kept>& kept) {
+  const auto keep = [&](std::vector<Kept> more) { std::ranges::move(more, std::back_inserter(kept)); };
+  const Clone* clone = worktree.clone();
+  TreeStatus status = read_status(worktree.git());
+  leave_out(status, worktree.path(), provided);
+  const std::vector<Commit> others =
+      clone != nullptr ? clone->bring_back(status.head) : std::vector<Commit>{};
+  const Parked parked = park(worktree, status, task);
+  keep(parked.kept);
+  if (change == nullptr) {
+    keep(pin_if_unreachable(worktree, status.head, task));
+  } else {
+    change->parked = parked.leftovers;
+    // A person may have moved the branch, which a clone does not hold for itself.
+    const bool is_astray = status.branch != change->branch || std::ranges::count(others, status.head) > 0;
+    if (is_astray) keep(follow_head(worktree, status.head, *change));
+  }
+  for (const Commit& commit : others) keep(pin_if_unreachable(worktree, commit, task));
+}
+
 }  // namespace
 
 std::vector<Kept> collect(const Worktree& worktree, const TaskId& task, Change* change, Stage reached,
@@ -45,18 +66,13 @@ std::vector<Kept> collect(const Worktree& worktree, const TaskId& task, Change* 
   } else if (reached == Stage::workspace) {
     keep(vacate(worktree, task));
   } else {
+    if (const Clone* clone = worktree.clone()) clone->restore_settings();
     worktree.clear_debris(change != nullptr ? change->branch : "");
-    // What only setup or verify made is worth nothing.
-    if (!agent_ran) return {};
-    TreeStatus status = read_status(worktree.git());
-    leave_out(status, worktree.path(), provided);
-    const Parked parked = park(worktree, status, task);
-    keep(parked.kept);
-    if (change == nullptr) {
-      keep(pin_if_unreachable(worktree, status.head, task));
-    } else {
-      change->parked = parked.leftovers;
-      if (status.branch != change->branch) keep(follow_head(worktree, status.head, *change));
+    try {
+      // What only setup or verify made is worth nothing.
+      if (agent_ran) collect_work(worktree, task, change, provided, kept);
+    } catch (const OutsideFailure& failure) {
+      keep(give_up_on(worktree, task, failure));
     }
   }
   if (change != nullptr && agent_ran) keep(read_branch(worktree, *change));
@@ -64,8 +80,11 @@ std::vector<Kept> collect(const Worktree& worktree, const TaskId& task, Change* 
 }
 
 void clean(const Worktree& worktree, const Change* change) {
-  if (worktree.health() == Health::usable)
-    worktree.reset(change != nullptr ? change->base : worktree.origin().resolve("HEAD"));
+  if (worktree.health() != Health::usable) return;
+  const Clone* clone = worktree.clone();
+  worktree.reset(change != nullptr  ? change->base
+                 : clone != nullptr ? clone->loan().commit
+                                    : worktree.origin().resolve("HEAD"));
 }
 
 }  // namespace drudge

@@ -8,6 +8,7 @@
 #include "session/briefing.hpp"
 #include "session/casting.hpp"
 #include "session/choices.hpp"
+#include "session/layout.hpp"
 #include "session/prompt.hpp"
 #include "session/recap.hpp"
 #include "session/variables.hpp"
@@ -89,7 +90,6 @@ Draft begin_draft(const Site& site, const Project& project, Task task, Changes c
                 .session = draft.session.id,
                 .kind = kind,
                 .root = project.root,
-                .sandbox = choose_sandbox(site.plugins, settings),
                 .variables = settings.agent.env,
                 .withheld_variables = settings.withheld_env,
                 .limits = settings.limits};
@@ -99,8 +99,9 @@ Draft begin_draft(const Site& site, const Project& project, Task task, Changes c
     RepositoryPlan& planned = draft.plan.repositories.emplace_back(RepositoryPlan{repository});
     planned.base = branches.at(repository.path)
                        .base(change == draft.changes.end() ? repository.base : change->base_branch);
-    planned.commit = branches.at(repository.path).base_tip(planned.base);
+    planned.commit = planned.base_commit = branches.at(repository.path).base_tip(planned.base);
   }
+  lay_out(draft.plan, site, project);
   return draft;
 }
 
@@ -131,21 +132,22 @@ std::string model_of(const Harness& harness) {
   return model.is_string() ? std::string{model.get_string()} : "";
 }
 
-AgentPlan plan_agent(const Site& site, const Project& project, const Draft& draft, const Harness& harness,
+AgentPlan plan_agent(const Site& site, const Project& project, Draft& draft, const Harness& harness,
                      const HarnessTraits& traits, const Spend& spent) {
   const Settings& settings = project.settings;
   const Task& task = draft.task;
   const bool full = settings.agent.permissions == Permissions::full ||
-                    (settings.agent.permissions == Permissions::auto_ &&
-                     Sandbox{site.plugins, draft.plan.sandbox}.describe().isolated);
+                    (settings.agent.permissions == Permissions::auto_ && draft.plan.sandbox.traits.isolated);
   AgentPlan agent{
       .harness = harness.choice(),
-      .program = find_agent_program(harness, traits, project.root),
+      .program = lodge(draft.plan, site, project, harness, traits),
       .variables = traits.variables,
       .permissions = full ? Access::full : Access::edit,
       .allowed_commands = settings.agent.allow_commands,
       .prices = settings.prices,
       .leftovers_message = fmt::format("{}: {}", task.kind == TaskKind::fix ? "fix" : "chore", task.title)};
+  if (draft.plan.sandbox.traits.isolated)
+    std::erase_if(agent.variables, [&](const std::string& name) { return contains(traits.locations, name); });
   agent.prices.insert(traits.prices.begin(), traits.prices.end());
   for (const RepositoryPlan& repository : draft.plan.repositories) {
     if (repository.listed) std::ranges::copy(repository.verify, std::back_inserter(agent.allowed_commands));
@@ -192,7 +194,7 @@ Draft draft_agent_session(const Site& site, const Project& project, Task task, C
       cast(site.ledger, settings, draft.task,
            starter == Starter::person ? std::vector<Latch>{} : closed_latches(site.ledger, now()));
   const Harness harness = choose_harness(site.plugins, settings, casting.harness, casting.model);
-  const HarnessTraits traits = harness.describe();
+  const HarnessTraits traits = harness.describe({project.root, current_environment()});
   draft.plan.agent = plan_agent(site, project, draft, harness, traits, total_spend(earlier));
   prompt_template(settings);
   if (!find_drudger(site.ledger, project.id, 1)) {
@@ -232,14 +234,14 @@ std::string place_on(Draft& draft, const Project& project, Drudger& drudger) {
   plan.earlier_session = drudger.last_session_id;
   plan.earlier_task = drudger.last_task_id;
   plan.earlier_repositories = std::exchange(drudger.repositories, {});
-  plan.sandbox.name = fmt::format("drudge-{}-{}", sha256(project.root.native()).substr(0, 8), drudger.slot);
-  plan.sandbox.workspace = project.paths().workspace(drudger.slot);
+  const auto earlier = drudger.sandbox.text.empty()
+                           ? std::nullopt
+                           : std::optional{json::decode<SandboxSpec>(drudger.sandbox.text)};
+  place_sandbox(plan, earlier);
 
   const RawJson sandbox{json::encode(plan.sandbox)};
   const bool new_harness = plan.agent && drudger.harness != plan.agent->harness.name;
-  if (!drudger.sandbox.text.empty() && (new_harness || drudger.sandbox != sandbox)) {
-    plan.stale_sandbox = json::decode<SandboxSpec>(drudger.sandbox.text);
-  }
+  if (new_harness || drudger.sandbox != sandbox) plan.stale_sandbox = earlier;
   if (new_harness) drudger.agent_health = AgentHealth::unchecked;
   if (new_harness) drudger.harness = plan.agent->harness.name;
   drudger.sandbox = sandbox;
@@ -252,8 +254,8 @@ std::string place_on(Draft& draft, const Project& project, Drudger& drudger) {
   auto& conversation = draft.task.conversation;
   const bool resumes =
       conversation && conversation->harness == plan.agent->harness.name &&
-      (draft.resume == ResumeAbility::anywhere ||
-       (draft.resume == ResumeAbility::same_directory && conversation->directory == plan.sandbox.workspace));
+      (draft.resume == ResumeAbility::anywhere || (draft.resume == ResumeAbility::same_directory &&
+                                                   conversation->directory == agent_directory(plan.sandbox)));
   if (resumes) plan.agent->resume = Resume{conversation->id, conversation->state};
   return build_prompt(
       {draft.task, project.settings, draft.changes, draft.briefing, resumes ? "" : recap(draft.earlier)});

@@ -8,6 +8,7 @@
 #include "ledger/spending.hpp"
 #include "ledger/tasks.hpp"
 #include "session/agent_run.hpp"
+#include "session/enclosure.hpp"
 #include "session/gates.hpp"
 #include "session/supervisor.hpp"
 #include "session/variables.hpp"
@@ -132,7 +133,9 @@ Rehearsal rehearse(const Site& site, const Project& project, Draft draft) {
   const Harness harness{plan.agent->harness};
   const HarnessRun run{
       harness, agent_request(plan, rehearsal.prompt, agent_environment(plan, command_environment(plan)))};
-  rehearsal.argv = Sandbox{site.plugins, plan.sandbox}.wrap(run.program()).argv;
+  Passage passage = plan.agent_passage;
+  passage.dry_run = true;
+  rehearsal.argv = enter({site.plugins, plan.sandbox}, run.program(), passage).argv;
   if (plan.earlier_session) {
     for (const pid_t pid : processes_with_variable(session_variable, plan.earlier_session->text)) {
       rehearsal.warnings.push_back(

@@ -1,6 +1,7 @@
 #include "session/leftovers.hpp"
 
 #include "util/patterns.hpp"
+#include "util/untrusted.hpp"
 
 namespace drudge {
 namespace {
@@ -8,6 +9,11 @@ namespace {
 std::int64_t written_at(const fs::path& file) {
   std::error_code deleted;
   return fs::last_write_time(file, deleted).time_since_epoch().count();
+}
+
+bool is_plain_file(const Worktree& worktree, const std::string& file) {
+  return worktree.health() == Health::usable && is_plainly_inside(worktree.path(), file) &&
+         fs::is_regular_file(fs::symlink_status(worktree.path() / file));
 }
 
 }  // namespace
@@ -35,8 +41,7 @@ void Leftovers::after_setup() {
     if (before_setup_.contains(file)) continue;
     // The clock of file times is coarse, so the file is dated back: any write by the agent then shows.
     const fs::path path = bench_->worktree.path() / file;
-    if (fs::is_regular_file(fs::symlink_status(path)))
-      fs::last_write_time(path, fs::last_write_time(path) - 20ms);
+    if (is_plain_file(bench_->worktree, file)) fs::last_write_time(path, fs::last_write_time(path) - 20ms);
     provided_.emplace(file, written_at(path));
   }
 }
@@ -52,8 +57,8 @@ Strings Leftovers::unresolved() const {
     }
   }
   std::erase_if(files, [&](const std::string& file) {
-    const fs::path path = bench_->worktree.path() / file;
-    return !fs::is_regular_file(fs::symlink_status(path)) || !markers.found_in(to_utf8(read_file(path)));
+    return !is_plain_file(bench_->worktree, file) ||
+           !markers.found_in(to_utf8(read_file(bench_->worktree.path() / file)));
   });
   return files;
 }

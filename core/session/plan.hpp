@@ -19,9 +19,10 @@ struct RepositoryPlan : RepositorySettings {
   // What is merged in, and unparked, before the agent starts.
   Commit merge;
   Commit parked;
+  Commit base_commit;
 };
 BOOST_DESCRIBE_STRUCT(RepositoryPlan, (RepositorySettings),
-                      (commit, branch, branch_exists, listed, merge, parked))
+                      (commit, branch, branch_exists, listed, merge, parked, base_commit))
 
 struct AgentPlan {
   HarnessChoice harness;
@@ -58,6 +59,10 @@ struct Plan {
   // A sandbox made for another harness or other settings, which is destroyed first.
   std::optional<SandboxSpec> stale_sandbox;
   SandboxSpec sandbox;
+  Passage agent_passage;
+  Passage setup_passage;
+  // For commit hooks too.
+  Passage verify_passage;
   std::vector<RepositoryPlan> repositories;
   Strings variables;
   Strings withheld_variables;
@@ -69,7 +74,8 @@ struct Plan {
 };
 BOOST_DESCRIBE_STRUCT(Plan, (),
                       (task, session, kind, root, slot, port, earlier_session, earlier_task,
-                       earlier_repositories, stale_sandbox, sandbox, repositories, variables,
-                       withheld_variables, limits, setup_must_pass, agent))
+                       earlier_repositories, stale_sandbox, sandbox, agent_passage, setup_passage,
+                       verify_passage, repositories, variables, withheld_variables, limits, setup_must_pass,
+                       agent))
 
 }  // namespace drudge

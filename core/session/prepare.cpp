@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "session/enclosure.hpp"
 #include "session/handback.hpp"
 #include "session/liveness.hpp"
 #include "workspace/commits.hpp"
 #include "workspace/copy.hpp"
+#include "workspace/lending.hpp"
 #include "workspace/parking.hpp"
+#include "workspace/repository.hpp"
 #include "workspace/submodules.hpp"
 
 namespace drudge {
@@ -15,7 +18,9 @@ namespace {
 // Close-out leaves a worktree clean, but a person may have worked in it since.
 void make_ready(const Worktree& worktree, const RepositoryPlan& plan, const TaskId& earlier,
                 const RunDirectory& directory) {
-  if (worktree.health() == Health::usable) {
+  if (worktree.clone() != nullptr) {
+    directory.add_kept(vacate(worktree, earlier));
+  } else if (worktree.health() == Health::usable) {
     worktree.clear_debris({});
     const TreeStatus status = read_status(worktree.git());
     if (!status.is_clean() || status.head != plan.commit) directory.add_kept(vacate(worktree, earlier));
@@ -24,6 +29,56 @@ void make_ready(const Worktree& worktree, const RepositoryPlan& plan, const Task
   }
   worktree.health() == Health::gone ? worktree.create(plan.commit, plan.sparse)
                                     : worktree.set_sparse(plan.sparse);
+}
+
+void check_out(const Worktree& worktree, const RepositoryPlan& plan, const TaskId& earlier,
+               const RunDirectory& directory) {
+  const Clone* clone = worktree.clone();
+  const Loan loan{plan.commit, plan.branch, plan.base, plan.base_commit, plan.remote};
+  if (clone != nullptr && plan.branch_exists) {
+    // git itself refuses this to a linked worktree.
+    for (const WorktreeEntry& entry : list_worktrees(worktree.origin())) {
+      if (entry.branch != plan.branch) continue;
+      throw Conflict{fmt::format("the branch {} is checked out in {}", plan.branch, entry.path.string()),
+                     Hint{"switch to another branch there"}};
+    }
+  }
+  if (clone != nullptr && plan.sparse.empty() && clone->is_settled() && !worktree.is_sparse()) {
+    clone->lend(loan);
+    if (worktree.check_out_if_clean(plan.commit, plan.branch)) return;
+  }
+  make_ready(worktree, plan, earlier, directory);
+  if (clone != nullptr) clone->lend(loan);
+  worktree.check_out(plan.commit, plan.branch, plan.branch_exists);
+}
+
+// One that the user's checkout lacks is fetched over setup's network.
+void check_out_submodules(const Worktree& worktree, const Plan& plan, Gateway& gateway) {
+  if (worktree.clone() == nullptr) return update_submodules(worktree.git(), worktree.origin().directory());
+  const fs::path lenders = below(worktree.project().shown(plan.slot) / "submodules", worktree.repository());
+  Passage passage = plan.setup_passage;
+  passage.ends_leftovers = true;
+  lend_submodules(worktree.origin().directory(), lenders);
+  update_submodules(
+      Git::isolated(worktree.path(), [&](const Program& program) { return gateway.enter(program, passage); }),
+      lenders);
+}
+
+// A linked worktree and a clone cannot become each other. What cannot be parked here is put aside later.
+void retire(const Plan& plan, const PluginPath& plugins, const RunDirectory& directory,
+            Journal& journal) try {
+  const ProjectPaths paths{plan.root};
+  const Sandbox stale{plugins, *plan.stale_sandbox};
+  for (const std::string& path : plan.earlier_repositories) {
+    const Worktree worktree = worktree_in(stale, paths, plan.slot, path);
+    if (stale.is_isolated() == plan.sandbox.traits.isolated || worktree.health() != Health::usable) continue;
+    make_usable(stale, paths);
+    directory.add_kept(vacate(worktree, plan.earlier_task.value_or(plan.task)));
+    worktree.remove();
+  }
+  demolish(stale);
+} catch (const Error& error) {
+  journal.notice("cannot clear the Drudger's earlier sandbox away: " + error.full_text());
 }
 
 Strings merge_in(const Worktree& worktree, const RepositoryPlan& plan, const Commit& commit,
@@ -55,10 +110,9 @@ bool resume_merge(Bench& bench) {
   return true;
 }
 
-void fill(Bench& bench, Journal& journal) {
+void fill(Bench& bench, const Plan& session, Gateway& gateway, Journal& journal) {
   const RepositoryPlan& plan = bench.plan;
   const Worktree& worktree = bench.worktree;
-  worktree.check_out(plan.commit, plan.branch, plan.branch_exists);
   if (!resume_merge(bench)) {
     if (!plan.merge.empty()) bench.conflicts = merge_in(worktree, plan, plan.merge, {"--ff"});
     if (!plan.parked.empty() && (!bench.conflicts.empty() || !unpark(worktree, plan.parked))) {
@@ -66,7 +120,7 @@ void fill(Bench& bench, Journal& journal) {
                                  abbreviated(plan.parked)));
     }
   }
-  update_submodules(worktree.git(), worktree.origin().directory());
+  check_out_submodules(worktree, session, gateway);
   if (!plan.listed) return;
   Copied copied = copy_ignored_files(worktree, plan.copy);
   bench.copied = std::move(copied.files);
@@ -75,30 +129,27 @@ void fill(Bench& bench, Journal& journal) {
 
 }  // namespace
 
-Git::Wrap wrap_of(const Sandbox& sandbox) {
-  return [sandbox](const Program& program) { return sandbox.wrap(program); };
-}
-
-std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, const Sandbox& sandbox,
+std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, Gateway& gateway,
                            const RunDirectory& directory, Journal& journal) {
   const ProjectPaths paths{plan.root};
   const TaskId earlier = plan.earlier_task.value_or(plan.task);
   if (plan.earlier_session) end_strays(*plan.earlier_session);
-  if (plan.stale_sandbox) Sandbox{plugins, *plan.stale_sandbox}.destroy();
-  if (plan.stale_sandbox || sandbox.inspect() != Health::usable) sandbox.create();
+  const Sandbox& sandbox = gateway.sandbox();
+  if (plan.stale_sandbox) retire(plan, plugins, directory, journal);
+  make_usable(sandbox, paths);
 
   for (const std::string& path : plan.earlier_repositories) {
     if (std::ranges::count(plan.repositories, path, &RepositoryPlan::path) > 0) continue;
-    const Worktree dropped{paths, plan.slot, path, wrap_of(sandbox)};
+    const Worktree dropped = worktree_in(sandbox, paths, plan.slot, path);
     directory.add_kept(vacate(dropped, earlier));
     dropped.remove();
   }
   std::vector<Bench> benches;
   for (const RepositoryPlan& repository : plan.repositories) {
     Bench& bench =
-        benches.emplace_back(Bench{repository, {paths, plan.slot, repository.path, wrap_of(sandbox)}});
-    make_ready(bench.worktree, repository, earlier, directory);
-    fill(bench, journal);
+        benches.emplace_back(Bench{repository, worktree_in(sandbox, paths, plan.slot, repository.path)});
+    check_out(bench.worktree, repository, earlier, directory);
+    fill(bench, plan, gateway, journal);
     clear_handback(bench.worktree.path());
   }
   if (benches.front().worktree.path() != paths.workspace(plan.slot))

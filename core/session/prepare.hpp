@@ -1,7 +1,7 @@
 // The first stage of a Session: its sandbox and its workspace, from whatever state they were left in.
 #pragma once
 
-#include "session/journal.hpp"
+#include "session/gateway.hpp"
 #include "workspace/worktree.hpp"
 
 namespace drudge {
@@ -14,9 +14,7 @@ struct Bench {
   Strings copied;
 };
 
-Git::Wrap wrap_of(const Sandbox& sandbox);
-
-std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, const Sandbox& sandbox,
+std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, Gateway& gateway,
                            const RunDirectory& directory, Journal& journal);
 
 }  // namespace drudge

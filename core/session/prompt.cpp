@@ -85,7 +85,7 @@ std::string describe_workspace(const PromptFacts& facts) {
       parts.push_back(place + " is there to be read. Do not change it.");
       continue;
     }
-    parts.push_back(fmt::format("{} is a git worktree on the branch `{}`, cut from `{}`.", place,
+    parts.push_back(fmt::format("{} is a git checkout on the branch `{}`, cut from `{}`.", place,
                                 change->branch, change->base_branch));
     if (!repository.sparse.empty())
       parts.back() += fmt::format(" Only {} is checked out.", join(repository.sparse, ", "));

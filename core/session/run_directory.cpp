@@ -49,6 +49,12 @@ std::vector<Kept> RunDirectory::read_kept() const {
   return kept;
 }
 
+void RunDirectory::add_refused_host(const std::string& host) const {
+  if (!contains(refused_hosts(), host)) open_for_appending(path_ / "refused-hosts").write_all(host + "\n");
+}
+
+Strings RunDirectory::refused_hosts() const { return lines(read_tail(path_ / "refused-hosts", MiB)); }
+
 std::int64_t RunDirectory::read_events(std::int64_t offset,
                                        const std::function<void(const AgentEvent&)>& visit) const {
   return read_lines(events(), offset, [&](std::string_view line) {

@@ -38,6 +38,10 @@ class RunDirectory {
   void write_provided(const std::map<std::string, Provided>& provided) const;
   std::map<std::string, Provided> read_provided() const;
 
+  // Those that the proxy turned away. It is safe to add one from any thread.
+  void add_refused_host(const std::string& host) const;
+  Strings refused_hosts() const;
+
   // Visits the events from `offset` on, and returns the offset after them.
   std::int64_t read_events(std::int64_t offset, const std::function<void(const AgentEvent&)>& visit) const;
 

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "relay/protocol.hpp"
 #include "session/agent_run.hpp"
 #include "session/excerpt.hpp"
+#include "session/layout.hpp"
 #include "session/leftovers.hpp"
 #include "session/variables.hpp"
 #include "util/secrets.hpp"
+#include "util/untrusted.hpp"
 
 namespace drudge {
 namespace {
@@ -37,11 +40,12 @@ class Stages {
         allowance_{allowance},
         plan_{directory.read_plan()},
         sandbox_{plugins, plan_.sandbox},
+        gateway_{sandbox_, directory, tree, journal},
         env_{command_environment(plan_)} {}
 
   Ending run() {
     journal_.add(event::Step{Stage::workspace});
-    benches_ = prepare(plan_, plugins_, sandbox_, directory_, journal_);
+    benches_ = prepare(plan_, plugins_, gateway_, directory_, journal_);
     if (const Ending setup = set_up(); !setup.is_clean()) {
       if (plan_.setup_must_pass || setup.cause == Cause::stopped) return setup;
       journal_.notice(setup.problem + "; the agent starts all the same, since its work may be the cause");
@@ -53,7 +57,7 @@ class Stages {
   }
 
  private:
-  fs::path own_files() const { return ProjectPaths{plan_.root}.drudger(plan_.slot); }
+  fs::path own_files() const { return ProjectPaths{plan_.root}.setup_files(plan_.slot); }
   fs::path hooks_of(const Bench& bench) const {
     return below(own_files() / "git", bench.plan.path) / "hooks";
   }
@@ -63,9 +67,10 @@ class Stages {
     const auto log = std::make_shared<CommandLog>(CommandLog{open_for_appending(directory_.log(stage))});
     log->file.write_all(fmt::format("$ {}\n", mask_secrets(shown)));
     const Tree::Exit exit =
-        tree_.run({.program = sandbox_.wrap({argv, bench.worktree.path(), env_}),
-                   .out = [log](std::string_view bytes) { log->write(log->secrets.pass(bytes)); },
-                   .deadline = Deadline{plan_.limits.check_time}});
+        gateway_.run({.program = {argv, bench.worktree.path(), env_},
+                      .out = [log](std::string_view bytes) { log->write(log->secrets.pass(bytes)); },
+                      .deadline = Deadline{plan_.limits.check_time}},
+                     stage == Stage::setup ? plan_.setup_passage : plan_.verify_passage);
     log->write(log->secrets.finish());
     Ending ending{stage, exit.cause, exit.code};
     if (ending.is_clean()) return ending;
@@ -96,21 +101,25 @@ class Stages {
   }
 
   void extend_path() {
-    Strings folders = lines(read_file(own_files() / "path"));
+    Strings folders = lines(read_plain_file(own_files() / "path", MiB));
     std::erase(folders, "");
-    folders.push_back(variable("PATH").value_or("/usr/bin:/bin"));
-    env_["PATH"] = join(folders, ":");
+    if (folders.empty()) return;
+    // Only a sandbox knows its own PATH.
+    if (!sandbox_.is_isolated()) folders.push_back(variable("PATH").value_or("/usr/bin:/bin"));
+    env_[sandbox_.is_isolated() ? relay::path_front : "PATH"] = join(folders, ":");
   }
 
   Ending set_up() {
     leftovers_.assign(benches_.begin(), benches_.end());
     if (std::ranges::all_of(benches_, [](const Bench& bench) { return bench.plan.setup.empty(); }))
       return {Stage::setup};
-    fs::remove_all(own_files());
+    empty_directory(own_files());
     for (const Bench& bench : benches_) fs::create_directories(hooks_of(bench));
     write_file(env_["DRUDGE_PATH"] = own_files() / "path", "");
     for (Leftovers& leftovers : leftovers_) leftovers.before_setup();
     Ending ending = run_each(Stage::setup, &RepositorySettings::setup);
+    // What setup left running would keep its network, and could change files under the host's hands.
+    if (sandbox_.is_isolated()) gateway_.end_all();
     for (Leftovers& leftovers : leftovers_) leftovers.after_setup();
     for (const Bench& bench : benches_) use_hooks(bench);
     return ending;
@@ -119,11 +128,15 @@ class Stages {
   // Hooks that setup installed apply to this worktree alone, and leave the user's own as they are.
   void use_hooks(const Bench& bench) {
     const fs::path hooks = hooks_of(bench);
-    if (fs::is_empty(hooks)) return;
-    const fs::path settings = hooks.parent_path() / "hooks.gitconfig";
+    if (!fs::is_directory(hooks) || fs::is_empty(hooks)) return;
+    const fs::path settings =
+        below(ProjectPaths{plan_.root}.shown(plan_.slot) / "hooks", bench.plan.path) / "gitconfig";
+    fs::create_directories(settings.parent_path());
     bench.worktree.origin().run({"config", "--file", settings, "core.hooksPath", hooks});
-    add_git_setting(env_, fmt::format("includeIf.gitdir:{}.path", bench.worktree.git_directory().string()),
-                    settings);
+    std::set<fs::path> names{bench.worktree.git_directory()};
+    if (sandbox_.is_isolated()) names.insert(below(agent_directory(plan_.sandbox), bench.plan.path) / ".git");
+    for (const fs::path& name : names)
+      add_git_setting(env_, fmt::format("includeIf.gitdir:{}.path", name.string()), settings);
   }
 
   Ending work() {
@@ -141,7 +154,7 @@ class Stages {
                               {bench.worktree.git_directory(), bench.worktree.common_directory()});
     }
     journal_.add(event::Step{Stage::agent, plan_.agent->harness.name});
-    return run_agent(plan_, request, sandbox_, directory_, tree_, journal_, allowance_);
+    return run_agent(plan_, request, gateway_, directory_, journal_, allowance_);
   }
 
   Ending commit_leftovers() {
@@ -154,6 +167,7 @@ class Stages {
         Ending ending = run_command(Stage::commit, leftovers.bench(),
                                     leftovers.commit_command(plan_.agent->leftovers_message), "git commit");
         if (!ending.is_clean()) return ending;
+        if (sandbox_.is_isolated() && &leftovers != &leftovers_.back()) gateway_.end_all();
       }
     }
     return {Stage::commit};
@@ -166,6 +180,7 @@ class Stages {
   Allowance& allowance_;
   Plan plan_;
   Sandbox sandbox_;
+  Gateway gateway_;
   Environment env_;
   std::vector<Bench> benches_;
   std::vector<Leftovers> leftovers_;

@@ -118,6 +118,7 @@ Tree::Exit Tree::run(const Job& job) {
     if (!cause) {
       cause = cause_to_end(job, *heard);
       if (cause) {
+        if (job.end_elsewhere) job.end_elsewhere();
         if (*cause != Cause::ceiling) kill(-child, SIGTERM);
         kill_at = Deadline{time_to_exit};
       }

@@ -29,6 +29,8 @@ class Tree {
     // What waits for its stdin, and whether that is all. Without these it reads nothing.
     std::string* input = nullptr;
     std::function<bool()> input_is_complete;
+    // Called first when a cause ends the job, for its processes that are out of a signal's reach.
+    std::function<void()> end_elsewhere;
   };
 
   struct Exit {

@@ -44,11 +44,22 @@ Environment passed_in(const Plan& plan, const Strings& names) {
   return without(select(current_environment(), names), plan.withheld_variables);
 }
 
+// A sandbox has its own paths, and its own way out.
+Environment everyday_environment(const Plan& plan) {
+  Environment env = passed_in(plan, everyday_variables);
+  const SandboxSpec& spec = plan.sandbox;
+  if (!spec.traits.isolated) return env;
+  env = without(std::move(env), {"PATH", "TMPDIR", "XDG_*", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"});
+  if (spec.traits.uses_image) env = without(std::move(env), {"SHELL", "LANG", "LANGUAGE", "LC_*"});
+  if (spec.traits.same_paths) env = without(std::move(env), {"SSL_CERT_*", "NODE_EXTRA_CA_CERTS"});
+  return overlay(std::move(env), spec.environment);
+}
+
 }  // namespace
 
 Environment command_environment(const Plan& plan) {
   Environment env =
-      overlay(overlay(passed_in(plan, everyday_variables), passed_in(plan, plan.variables)),
+      overlay(overlay(everyday_environment(plan), passed_in(plan, plan.variables)),
               {{"DRUDGE_TASK_ID", plan.task.text},
                {session_variable, plan.session.text},
                {"DRUDGE_SESSION_KIND", name_of(plan.kind)},

@@ -12,5 +12,7 @@ std::string hmac_sha256(std::string_view key, std::string_view bytes);
 bool is_same_secret(std::string_view a, std::string_view b);
 std::string base64(std::string_view bytes);
 std::string random_hex(std::size_t digits);
+// As HTTP writes bytes.
+std::string base64(std::string_view bytes);
 
 }  // namespace drudge

@@ -5,6 +5,7 @@ util_dependencies = [
   dependency('sqlite3', version: '>=3.38', static: true),
   dependency('libsodium', static: true),
   dependency('re2', static: true),
+  dependency('threads'),
 ]
 util = declare_dependency(
   include_directories: core_includes,
@@ -12,6 +13,7 @@ util = declare_dependency(
   link_with: static_library('util',
     'crypto.cpp', 'environment.cpp', 'files.cpp', 'json.cpp', 'json_codec.cpp', 'linux.cpp', 'log.cpp',
     'patterns.cpp', 'process.cpp', 'secrets.cpp', 'sqlite.cpp', 'text.cpp', 'time.cpp',
+    'endpoint.cpp', 'sockets.cpp', 'untrusted.cpp',
     include_directories: core_includes,
     dependencies: util_dependencies,
   ),

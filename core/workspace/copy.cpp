@@ -1,5 +1,9 @@
 #include "workspace/copy.hpp"
 
+#include <set>
+
+#include "util/untrusted.hpp"
+
 namespace drudge {
 namespace {
 
@@ -10,17 +14,6 @@ Strings untracked_files(const Git& git, const Strings& selection) {
   std::erase_if(files,
                 [](const std::string& file) { return file.starts_with(".drudge/") || file.ends_with('/'); });
   return files;
-}
-
-// A link that an earlier agent left must not lead the copy out of the worktree.
-void make_room(const fs::path& root, const fs::path& file) {
-  fs::path path = root;
-  for (const fs::path& part : file.parent_path()) {
-    path /= part;
-    if (fs::is_symlink(path)) fs::remove(path);
-  }
-  fs::create_directories(path);
-  fs::remove_all(root / file);
 }
 
 }  // namespace
@@ -40,10 +33,14 @@ Copied copy_ignored_files(const Worktree& worktree, const Strings& paths) {
   }
   if (files.empty()) return {{}, warnings};
 
-  const Strings ignored = split(
+  Strings ignored = split(
       worktree.git().attempt({"check-ignore", "-z", "--stdin"}, join(files, {"\0", 1}) + '\0').out, '\0');
+  // Neither the answer of a sandbox's git nor a link that an earlier agent left may lead the copy elsewhere.
+  const std::set<std::string> asked{files.begin(), files.end()};
+  std::erase_if(ignored, [&](const std::string& file) { return !asked.contains(file); });
   for (const std::string& file : ignored) {
-    make_room(worktree.path(), file);
+    make_way(worktree.path(), fs::path{file}.parent_path());
+    remove_tree(worktree.path() / file);
     fs::copy(origin.directory() / file, worktree.path() / file);
   }
   if (ignored.size() < files.size()) {

@@ -22,14 +22,14 @@ constexpr std::array<Toolchain, 10> toolchains{{
     {"pnpm-lock.yaml", "pnpm install --frozen-lockfile", "pnpm test", "package.json", test_script},
     {"yarn.lock", "yarn install --frozen-lockfile", "yarn test", "package.json", test_script},
     {"package-lock.json", "npm ci", "npm test", "package.json", test_script},
-    {"package.json", "", "npm test", "package.json", test_script},
+    {"package.json", "npm install --no-package-lock", "npm test", "package.json", test_script},
     {"uv.lock", "uv sync", "uv run pytest", "uv.lock", "pytest"},
     {"poetry.lock", "poetry install", "poetry run pytest", "poetry.lock", "pytest"},
     {"requirements.txt",
      R"(python3 -m venv .venv && echo '*' > .venv/.gitignore && .venv/bin/pip install -r requirements.txt && echo "$PWD/.venv/bin" >> "$DRUDGE_PATH")",
      "pytest", "requirements.txt", "pytest"},
-    {"Cargo.toml", "", "cargo test", "Cargo.toml", ""},
-    {"go.mod", "", "go test ./...", "go.mod", ""},
+    {"Cargo.toml", "cargo fetch", "cargo test", "Cargo.toml", ""},
+    {"go.mod", "go mod download", "go test ./...", "go.mod", ""},
     {"Makefile", "", "make test", "Makefile", R"((?m)^test\s*:)"},
 }};
 
@@ -51,7 +51,8 @@ void detect_commands(const fs::path& directory, RepositorySettings& repository) 
     }
   }
   if (has(".pre-commit-config.yaml") && find_program("pre-commit", current_environment())) {
-    repository.setup.emplace_back(R"sh(pre-commit init-templatedir "$(dirname "$DRUDGE_HOOKS")")sh");
+    repository.setup.emplace_back(
+        R"sh(pre-commit init-templatedir "$(dirname "$DRUDGE_HOOKS")" && pre-commit install-hooks)sh");
   }
 }
 

@@ -12,17 +12,13 @@
 namespace drudge {
 namespace {
 
-constexpr const char* caller_variable = "DRUDGE_GIT_CALLER";
-
 // Started from a hook, drudge inherits variables that would point git at the wrong repository.
 Environment neutral_environment() {
-  return overlay(
-      without(current_environment(),
-              {"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
-               "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_NAMESPACE",
-               "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
-               "GIT_EXTERNAL_DIFF", "GIT_LITERAL_PATHSPECS", "GPG_TTY"}),
-      {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_OPTIONAL_LOCKS", "0"}, {caller_variable, git_caller()}});
+  return without(current_environment(),
+                 {"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
+                  "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_NAMESPACE",
+                  "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
+                  "GIT_EXTERNAL_DIFF", "GIT_LITERAL_PATHSPECS", "GPG_TTY"});
 }
 
 }  // namespace
@@ -35,12 +31,36 @@ void add_git_setting(Environment& env, const std::string& key, const std::string
   env[fmt::format("GIT_CONFIG_VALUE_{}", index)] = value;
 }
 
-Git::Git(fs::path directory, Wrap wrap)
-    : directory_{std::move(directory)}, wrap_{std::move(wrap)}, env_{neutral_environment()} {
+Commit checked_commit(std::string_view text) {
+  if ((text.size() == 40 || text.size() == 64) &&
+      text.find_first_not_of("0123456789abcdef") == std::string_view::npos)
+    return {std::string{text}};
+  throw OutsideFailure{fmt::format("git gave \"{}\" for a commit", clip(printable(to_utf8(text)), 80))};
+}
+
+Git::Git(fs::path directory, Wrap wrap) : Git{std::move(directory), std::move(wrap), neutral_environment()} {}
+
+Git Git::isolated(fs::path directory, Wrap wrap) {
+  return {std::move(directory), std::move(wrap),
+          select(current_environment(), {"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME",
+                                         "GIT_COMMITTER_EMAIL", "EMAIL"})};
+}
+
+Git::Git(fs::path directory, Wrap wrap, Environment inherited)
+    : directory_{std::move(directory)}, wrap_{std::move(wrap)}, env_{std::move(inherited)} {
+  env_["GIT_TERMINAL_PROMPT"] = env_["GIT_OPTIONAL_LOCKS"] = "0";
+  env_[git_caller_variable] = git_caller();
   env_["GIT_CEILING_DIRECTORIES"] = directory_.parent_path();
   add_git_setting(env_, "core.hooksPath", "/dev/null");
   add_git_setting(env_, "submodule.recurse", "false");
   add_git_setting(env_, "log.showSignature", "false");
+}
+
+Git Git::in(const fs::path& relative) const {
+  Git copy = *this;
+  copy.directory_ = below(directory_, relative);
+  copy.env_["GIT_CEILING_DIRECTORIES"] = copy.directory_.parent_path();
+  return copy;
 }
 
 Git Git::with(const Environment& variables) const {
@@ -61,10 +81,20 @@ Git Git::within(Duration limit) const {
   return copy;
 }
 
+Program Git::wrapped(Strings argv, const Strings& arguments) const {
+  argv.insert(argv.end(), arguments.begin(), arguments.end());
+  Program program{std::move(argv), directory_, env_};
+  return wrap_ ? wrap_(program) : program;
+}
+
+Program Git::program(const Strings& arguments) const { return wrapped({"git"}, arguments); }
+
+Finished Git::attempt_script(const std::string& script, const Strings& arguments) const {
+  return run_program(wrapped({"sh", "-c", script, "sh"}, arguments), Deadline{limit_});
+}
+
 Finished Git::attempt(const Strings& arguments, std::string_view input) const {
-  Program program{{"git"}, directory_, env_};
-  program.argv.insert(program.argv.end(), arguments.begin(), arguments.end());
-  return run_program(wrap_ ? wrap_(program) : program, Deadline{limit_}, input);
+  return run_program(program(arguments), Deadline{limit_}, input);
 }
 
 std::string Git::run(const Strings& arguments, std::string_view input) const {
@@ -105,7 +135,7 @@ const std::string& git_caller() {
 void wait_for_git_of(const std::string& caller) {
   // What git starts to stay, such as a signing agent, carries the name too, so the wait has an end.
   const Deadline deadline{20s};
-  for (const pid_t pid : processes_with_variable(caller_variable, caller)) {
+  for (const pid_t pid : processes_with_variable(git_caller_variable, caller)) {
     try {
       const Fd ended = watch_process(pid);
       pollfd watched{ended.get(), POLLIN, 0};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/change.hpp"
+#include "util/error.hpp"
 #include "workspace/worktree.hpp"
 
 namespace drudge {
@@ -32,6 +33,10 @@ std::vector<Kept> pin_if_unreachable(const Worktree& worktree, const Commit& hea
 // For a worktree that is gone or misplaced: pins its last HEAD, and moves what is in its place to
 // .drudge/parked/.
 std::vector<Kept> salvage(const Worktree& worktree, const TaskId& task);
+
+// An agent can break a clone in any way, so one that git fails on is moved to .drudge/parked/ whole. Throws
+// the failure again for a linked worktree, and where the sandbox is at fault.
+std::vector<Kept> give_up_on(const Worktree& worktree, const TaskId& task, const Error& failure);
 
 // Parks or salvages a worktree in any state, and leaves it clean and detached, or gone.
 std::vector<Kept> vacate(const Worktree& worktree, const TaskId& task);

@@ -1,5 +1,7 @@
 #include "workspace/status.hpp"
 
+#include "util/error.hpp"
+
 namespace drudge {
 namespace {
 
@@ -16,7 +18,7 @@ TreeStatus read_status(const Git& git) {
        git.fields({"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
                    "--untracked-files=all", "--ignore-submodules=none"})) {
     if (entry.starts_with("# branch.oid ") && !entry.ends_with("(initial)")) {
-      status.head = {after_words(entry, 2)};
+      status.head = checked_commit(after_words(entry, 2));
     } else if (entry.starts_with("# branch.head ") && !entry.ends_with("(detached)")) {
       status.branch = after_words(entry, 2);
     } else if (entry.starts_with("? ")) {
@@ -26,6 +28,14 @@ TreeStatus read_status(const Git& git) {
           .push_back(after_words(entry, 8));
     } else if (entry.starts_with("u ")) {
       status.files.push_back(status.conflicts.emplace_back(after_words(entry, 10)));
+    }
+  }
+  // The git in a sandbox is not above suspicion.
+  for (const Strings* paths : {&status.files, &status.submodules, &status.nested}) {
+    for (const std::string& path : *paths) {
+      if (!stays_inside(path) || below(".", path) == below(".", "."))
+        throw OutsideFailure{
+            fmt::format("git status named {}, which is not in {}", path, git.directory().string())};
     }
   }
   return status;

@@ -28,6 +28,12 @@ std::vector<Submodule> submodules_of(const Git& git) {
 
 }  // namespace
 
+Strings submodule_paths(const Git& git) {
+  Strings paths;
+  for (Submodule& submodule : submodules_of(git)) paths.push_back(std::move(submodule.path));
+  return paths;
+}
+
 void update_submodules(const Git& git, const fs::path& checkout) {
   for (const auto& [section, path] : submodules_of(git)) {
     const bool borrowed = fs::exists(checkout / path / ".git") &&

@@ -5,6 +5,8 @@
 
 namespace drudge {
 
+// Those at the top, but for any that a sparse checkout hides.
+Strings submodule_paths(const Git& git);
 // Puts each at the commit that its parent records. One that the user's `checkout` has is cloned from there,
 // which needs no network and no credentials.
 void update_submodules(const Git& git, const fs::path& checkout);

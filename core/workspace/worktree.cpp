@@ -1,16 +1,16 @@
 #include "workspace/worktree.hpp"
 
 #include "util/linux.hpp"
+#include "util/untrusted.hpp"
+#include "workspace/lending.hpp"
 #include "workspace/submodules.hpp"
 
 namespace drudge {
 namespace {
 
-// The path that one of git's pointer files holds; empty when there is no such file.
-fs::path read_pointer(const fs::path& file, std::string_view prefix) {
-  if (!fs::is_regular_file(file)) return {};
-  const std::string text = first_line(read_file(file));
-  return text.starts_with(prefix) ? below(file.parent_path(), text.substr(prefix.size())) : fs::path{};
+Strings switch_in_clone(const Commit& commit, const std::string& branch) {
+  if (branch.empty()) return {"switch", "--quiet", "--detach", commit.text};
+  return {"switch", "--quiet", "--no-track", "--force-create", branch, commit.text};
 }
 
 // git reads every worktree's files while it adds or removes one, and fails on those that are half written.
@@ -21,27 +21,42 @@ FileLock lock_worktrees(const ProjectPaths& project) {
 
 }  // namespace
 
-Worktree::Worktree(ProjectPaths project, int slot, std::string repository, const Git::Wrap& wrap)
+Worktree::Worktree(ProjectPaths project, int slot, std::string repository, const Git::Wrap& wrap,
+                   Checkout kind)
     : project_{std::move(project)},
       repository_{std::move(repository)},
-      git_{below(project_.workspace(slot), repository_), wrap},
-      origin_{below(project_.root, repository_)} {}
+      git_{kind == Checkout::borrowed ? Git::isolated(below(project_.workspace(slot), repository_), wrap)
+                                      : Git{below(project_.workspace(slot), repository_), wrap}},
+      origin_{below(project_.root, repository_)} {
+  if (kind == Checkout::borrowed) clone_.emplace(project_, slot, repository_, git_, origin_);
+}
 
-fs::path Worktree::git_directory() const { return read_pointer(path() / ".git", "gitdir: "); }
+fs::path Worktree::git_directory() const {
+  return clone_ ? path() / ".git" : read_pointer(path() / ".git", "gitdir: ");
+}
 
-fs::path Worktree::common_directory() const { return read_pointer(git_directory() / "commondir", ""); }
+fs::path Worktree::common_directory() const {
+  return clone_ ? git_directory() : read_pointer(git_directory() / "commondir", "");
+}
 
 Health Worktree::health() const {
-  if (!fs::exists(fs::symlink_status(path()))) return Health::gone;
+  if (clone_) return clone_->health();
+  const fs::file_status status = fs::symlink_status(path());
+  if (!fs::exists(status) || (fs::is_directory(status) && fs::is_empty(path()))) return Health::gone;
   const fs::path own = git_directory();
   std::error_code missing;
+  // A sandbox may have had this directory, and have left a git directory of its own making.
   const bool linked =
-      !own.empty() && fs::equivalent(read_pointer(own / "gitdir", ""), path() / ".git", missing);
+      !own.empty() &&
+      fs::equivalent(own.parent_path(), common_directory_of(origin_.directory()) / "worktrees", missing) &&
+      fs::equivalent(read_pointer(own / "gitdir", ""), path() / ".git", missing);
   return linked && fs::exists(own / "index") ? Health::usable : Health::misplaced;
 }
 
 void Worktree::create(const Commit& commit, const Strings& sparse) const {
-  {
+  if (clone_) {
+    clone_->create(commit);
+  } else {
     const FileLock lock = lock_worktrees(project_);
     // Forcing takes over the registration of a worktree whose directory has gone.
     origin_.run({"worktree", "add", "--force", "--force", "--no-checkout", "--detach", path(), commit.text});
@@ -51,7 +66,9 @@ void Worktree::create(const Commit& commit, const Strings& sparse) const {
 }
 
 void Worktree::check_out(const Commit& commit, const std::string& branch, bool branch_exists) const {
-  if (branch.empty()) {
+  if (clone_) {
+    git_.run(switch_in_clone(commit, branch));
+  } else if (branch.empty()) {
     git_.run({"switch", "--quiet", "--detach", commit.text});
   } else if (branch_exists) {
     git_.run({"switch", "--quiet", "--no-guess", branch});
@@ -60,14 +77,24 @@ void Worktree::check_out(const Commit& commit, const std::string& branch, bool b
   }
 }
 
+bool Worktree::check_out_if_clean(const Commit& commit, const std::string& branch) const {
+  return git_
+      .attempt_script(
+          "changes=$(git status --porcelain --untracked-files=normal --ignore-submodules=none) && "
+          R"(test -z "$changes" && exec git "$@")",
+          switch_in_clone(commit, branch))
+      .ok();
+}
+
+bool Worktree::is_sparse() const { return fs::exists(git_directory() / "info" / "sparse-checkout"); }
+
 void Worktree::set_sparse(const Strings& folders) const {
-  const fs::path patterns = git_directory() / "info" / "sparse-checkout";
-  if (folders.empty() && !fs::exists(patterns)) return;
+  if (folders.empty() && !is_sparse()) return;
   // The first use changes the repository's shared configuration.
   const FileLock lock = lock_worktrees(project_);
   if (folders.empty()) {
     git_.run({"sparse-checkout", "disable"});
-    fs::remove(patterns);
+    take_out(git_directory(), "info/sparse-checkout");
   } else {
     git_.run({"sparse-checkout", "set", "--cone", "--stdin"}, join(folders, "\n") + "\n");
   }
@@ -75,23 +102,34 @@ void Worktree::set_sparse(const Strings& folders) const {
 
 void Worktree::clear_debris(const std::string& branch) const {
   const fs::path own = git_directory();
+  std::string stashes;
   for (const char* name : {"rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"}) {
-    if (fs::is_regular_file(own / name))
-      open_for_appending(autostashes()).write_all(first_line(read_file(own / name)) + "\n");
+    const std::string stash =
+        is_plainly_inside(own, name) ? first_line(read_plain_file(own / name, KiB)) : "";
+    if (!stash.empty()) stashes += stash + "\n";
   }
+  if (!stashes.empty())
+    put_file(own, autostashes().filename(), read_plain_file(autostashes(), MiB) + stashes);
   for (const char* name :
        {"MERGE_AUTOSTASH", "index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer"})
     fs::remove_all(own / name);
-  if (!branch.empty()) fs::remove(common_directory() / "refs" / "heads" / (branch + ".lock"));
+  const fs::path lock = "refs/heads/" + branch + ".lock";
+  if (!branch.empty() && is_plainly_inside(common_directory(), lock)) remove_tree(common_directory() / lock);
+}
+
+void Worktree::bring(const Commit& commit) const {
+  if (clone_) clone_->bring(git_, {commit});
 }
 
 void Worktree::reset(const Commit& commit) const {
   git_.run({"clean", "--quiet", "-ffd"});
   git_.run({"checkout", "--quiet", "--force", "--detach", commit.text});
   reset_submodules(git_);
+  if (clone_ && health() == Health::usable) clone_->settle(commit);
 }
 
 void Worktree::remove() const {
+  if (clone_) return clone_->remove();
   fs::remove_all(path());
   if (!fs::exists(origin_.directory() / ".git")) return;
   const FileLock lock = lock_worktrees(project_);

@@ -29,6 +29,12 @@ void CommandLine::add_options(std::initializer_list<std::string_view> reserved) 
   }
 }
 
+Object CommandLine::reply_after(const std::string& script, std::string_view value) const {
+  Array argv = list({"sh", "-c", script + R"( && exec "$@")", value});
+  argv.insert(argv.end(), argv_.begin(), argv_.end());
+  return {{"argv", argv}};
+}
+
 void send_prompt(Call& call, View request) {
   call.send(request["prompt"].text());
   call.close_input();

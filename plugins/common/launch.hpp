@@ -27,6 +27,9 @@ class CommandLine {
   void add_options(std::initializer_list<std::string_view> reserved);
   // The call's reply.
   sdk::Object reply(const sdk::Object& env = {}) const { return {{"argv", argv_}, {"env", env}}; }
+  // The same, for a command that a shell script precedes. The script has `value` as $0, and the command as
+  // $@.
+  sdk::Object reply_after(const std::string& script, std::string_view value) const;
 
  private:
   sdk::View request_;

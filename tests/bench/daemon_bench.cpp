@@ -49,7 +49,10 @@ double until_begun(const World& world, const Strings& argv) {
 
 TEST_CASE("a queued task starts sooner than with pueue, and the idle daemon sleeps and stays small") {
   const auto folder = variable("DRUDGE_BENCH_PUEUE");
-  if (!folder) return WARN("SKIPPED: the comparison with pueue, since DRUDGE_BENCH_PUEUE is not set");
+  if (!folder) {
+    WARN("SKIPPED: the comparison with pueue, since DRUDGE_BENCH_PUEUE is not set");
+    return;
+  }
   const std::string command = R"(date +%s%N > "$SCRATCH/began")";
   World world{"", fmt::format("agents.command.argv = ['sh', '-c', '{}']", command)};
   world.env["XDG_RUNTIME_DIR"] = world.scratch();

@@ -147,6 +147,18 @@ typedef struct drudge_sandbox {
   drudge_function destroy;
 } drudge_sandbox;
 
+/* Optional, each with a drudge_sandbox_extra. */
+#define DRUDGE_SANDBOX_PROBE "drudge.sandbox.probe/1" /* Fails unless it works on this machine. */
+#define DRUDGE_SANDBOX_PLAN "drudge.sandbox.plan/1"   /* Replies with what `create` would do. */
+#define DRUDGE_SANDBOX_BUILD "drudge.sandbox.build/1" /* Makes an image that holds the agent. */
+#define DRUDGE_SANDBOX_ADMIT \
+  "drudge.sandbox.admit/1" /* Sets its own network policy, in place of the proxy. */
+#define DRUDGE_SANDBOX_LOGIN "drudge.sandbox.login/1" /* Replies with the command for a login of its own. */
+typedef struct drudge_sandbox_extra {
+  uint32_t size;
+  drudge_function call;
+} drudge_sandbox_extra;
+
 /* A plugin exports one of these, named `drudge_plugin_entry`. It, its strings and its tables stay valid for
  * as long as the library is loaded. */
 typedef struct drudge_plugin {

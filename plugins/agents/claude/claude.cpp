@@ -3,6 +3,7 @@
 #include <map>
 
 #include "agents/claude/command.hpp"
+#include "agents/claude/needs.hpp"
 #include "common/events.hpp"
 #include "common/text.hpp"
 
@@ -46,27 +47,25 @@ class Claude {
   static constexpr const char* options = DRUDGE_CLI_OPTIONS("claude");
 
   static Object describe(Call&, View request) {
-    return {{"program", request["options"]["program"].text()},
-            {"install", "npm install --global @anthropic-ai/claude-code"},
-            {"resume", "anywhere"},
-            {"read_only", true},
-            {"reports_cost", true},
-            {"gauges", true},
-            // Not all of CLAUDE_CODE_*: some of those tie a process to the claude that started drudge.
-            {"variables",
-             list({"ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_*",
-                   "CLAUDE_CODE_MAX_*", "CLAUDE_CODE_DISABLE_*", "API_TIMEOUT_MS", "DISABLE_AUTOUPDATER",
-                   "DISABLE_ERROR_REPORTING", "DISABLE_TELEMETRY", "NODE_EXTRA_CA_CERTS"})},
-            {"hosts", list({"api.anthropic.com", "platform.claude.com", "claude.ai"})},
-            {"files", list({"~/.claude", "~/.claude.json"})},
-            {"prices", parse(prices)},
-            {"attribution", list({R"(^\s*Co-Authored-By:.*<noreply@anthropic\.com>)",
-                                  R"(^\W*Generated with \[?Claude Code)", R"(^\s*Claude-Session:)"})}};
+    return drudge::claude::needs(request).added_to(
+        {{"program", request["options"]["program"].text()},
+         {"install", "npm install --global @anthropic-ai/claude-code"},
+         {"resume", "anywhere"},
+         {"read_only", true},
+         {"reports_cost", true},
+         {"gauges", true},
+         {"login", list({"auth", "login"})},
+         {"prices", parse(prices)},
+         {"attribution", list({R"(^\s*Co-Authored-By:.*<noreply@anthropic\.com>)",
+                               R"(^\W*Generated with \[?Claude Code)", R"(^\s*Claude-Session:)"})}});
   }
 
   static Object attach(Call&, View request) {
     CommandLine line{request};
-    line.add({"--resume", request["resume"]["id"].text()});
+    const std::string id{request["resume"]["id"].text()};
+    // claude also takes the file of a conversation that it does not have among its own.
+    const fs::path kept = find_kept(request, ".claude", id + ".jsonl");
+    line.add({"--resume", kept.empty() ? id : kept.native()});
     return line.reply();
   }
 

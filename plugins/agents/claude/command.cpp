@@ -50,7 +50,11 @@ Object command(View request) {
                 "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,WebFetch,WebSearch,Task,Skill,Monitor"});
       break;
   }
-  return line.reply();
+  if (!request["isolated"].flag()) return line.reply();
+  // These would show as refused hosts, or lead to the user's other accounts.
+  return line.reply({{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"},
+                     {"DISABLE_AUTOUPDATER", "1"},
+                     {"ENABLE_CLAUDEAI_MCP_SERVERS", "false"}});
 }
 
 }  // namespace drudge::claude

@@ -1,6 +1,7 @@
 // Codex as an agent: reads the stream of `codex exec`.
 #include "agents/codex/command.hpp"
 #include "agents/codex/meter.hpp"
+#include "agents/codex/needs.hpp"
 #include "agents/codex/refusal.hpp"
 #include "common/retry_watch.hpp"
 #include "common/shell.hpp"
@@ -41,25 +42,31 @@ class Codex {
   static constexpr const char* options = DRUDGE_CLI_OPTIONS("codex");
 
   static Object describe(Call&, View request) {
-    return {{"program", request["options"]["program"].text()},
-            {"install", "npm install --global @openai/codex"},
-            {"resume", "anywhere"},
-            {"read_only", true},
-            {"gauges", true},
-            // codex gives a limit's reset in local time, so it needs drudge's own TZ.
-            {"variables", list({"OPENAI_*", "CODEX_HOME", "CODEX_SQLITE_HOME", "CODEX_API_KEY",
-                                "CODEX_ACCESS_TOKEN", "CODEX_CA_CERTIFICATE", "TZ"})},
-            {"hosts", list({"api.openai.com", "auth.openai.com", "chatgpt.com"})},
-            {"files", list({"~/.codex"})},
-            {"prices", parse(prices)},
-            {"attribution",
-             list({R"(^\s*Co-Authored-By:.*<noreply@openai\.com>)", R"(^\W*Generated with \[?Codex\b)"})}};
+    return needs(request).added_to(
+        {{"program", request["options"]["program"].text()},
+         {"install", "npm install --global @openai/codex"},
+         {"resume", "anywhere"},
+         {"read_only", true},
+         {"gauges", true},
+         // A sandbox cannot reach the desktop's keyring.
+         {"login", list({"login", "-c", R"(cli_auth_credentials_store="file")"})},
+         // Its npm package starts this program through Node, which an image may lack.
+         {"bundles", list({"../../codex-linux-*/vendor/*/bin/codex",
+                           "../node_modules/@openai/codex-linux-*/vendor/*/bin/codex"})},
+         {"prices", parse(prices)},
+         {"attribution",
+          list({R"(^\s*Co-Authored-By:.*<noreply@openai\.com>)", R"(^\W*Generated with \[?Codex\b)"})}});
   }
 
   static Object attach(Call&, View request) {
     CommandLine line{request};
     line.add({"resume", "--cd", request["workspace"].text(), request["resume"]["id"].text()});
-    return line.reply();
+    const fs::path kept =
+        find_kept(request, ".codex", std::string{request["resume"]["id"].text()} + ".jsonl");
+    if (kept.empty()) return line.reply();
+    // codex opens only a conversation in its own folder.
+    return line.reply_after(
+        R"(to="${CODEX_HOME:-$HOME/.codex}/sessions"; mkdir -p "$to" && cp -u "$0" "$to")", kept.native());
   }
 
   Object start(Call& call, View request) {

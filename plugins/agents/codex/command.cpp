@@ -93,7 +93,18 @@ Object command(View request) {
        }) {
     line.add({"-c", setting});
   }
-  switch (access_of(request)) {
+  // codex's own sandbox cannot start inside another. What a reading agent changes is discarded in any case.
+  const bool is_isolated = request["isolated"].flag();
+  if (is_isolated && access_of(request) == Access::edit) {
+    throw Failure{"cannot limit codex to edits inside a sandbox", R"(set agent.permissions = "auto")"};
+  }
+  if (is_isolated) {
+    // These would show as refused hosts, or lead to the user's other accounts.
+    for (const std::string_view setting : {"check_for_update_on_startup=false", "analytics.enabled=false",
+                                           "features.plugins=false", "features.apps=false"})
+      line.add({"-c", setting});
+  }
+  switch (is_isolated ? Access::full : access_of(request)) {
     case Access::read_only: line.add({"--sandbox", "read-only", "--ignore-rules"}); break;
     case Access::edit: add_edit_sandbox(line, request); break;
     case Access::full: line.add({"--dangerously-bypass-approvals-and-sandbox"}); break;

@@ -33,7 +33,8 @@ void Meter::start(Call& call, View request) {
   const View env = request["env"];
   const fs::path home = env["CODEX_HOME"].text().empty() ? fs::path{env["HOME"].text()} / ".codex"
                                                          : fs::path{env["CODEX_HOME"].text()};
-  sessions_ = request["workspace"].text() / home / "sessions";
+  const fs::path kept = request["kept"][".codex"].text();
+  sessions_ = (kept.empty() ? request["workspace"].text() / home : kept) / "sessions";
   model_ = request["options"]["model"].text();
   if (!request["resume"]) return;
   is_resumed_ = true;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <drudge/harness.hpp>
+#include <filesystem>
 
 namespace {
 using namespace drudge::sdk;
@@ -22,14 +23,22 @@ class Command {
  public:
   static constexpr const char* options = R"({
     "argv": {"type": "list", "default": [], "help": "The program and its arguments"},
-    "model": {"type": "text", "default": "", "help": "Passed to the program as DRUDGE_MODEL"}
+    "model": {"type": "text", "default": "", "help": "Passed to the program as DRUDGE_MODEL"},
+    "hosts": {"type": "list", "default": [], "help": "The hosts of its model, which a sandbox lets it reach"}
   })";
 
   static Object describe(Call&, View request) {
-    return {{"program", configured_argv(request).front()},
-            {"resume", "anywhere"},
-            {"read_only", true},
-            {"reports_cost", true},
+    // An interpreter needs its script in a sandbox too.
+    Array files;
+    const Array& argv = configured_argv(request);
+    std::for_each(argv.begin() + 1, argv.end(), [&](View word) {
+      std::error_code no_path;
+      if (word.text().starts_with('/') && std::filesystem::is_regular_file(word.text(), no_path))
+        files.push_back(Object{{"role", "shown"}, {"path", word.text()}});
+    });
+    return {{"program", argv.front()}, {"hosts", request["options"]["hosts"].items()},
+            {"files", files},          {"resume", "anywhere"},
+            {"read_only", true},       {"reports_cost", true},
             {"gauges", true}};
   }
 

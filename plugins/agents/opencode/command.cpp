@@ -95,6 +95,7 @@ Object command(View request) {
       {"--format", "--agent", "--log-level", "--dir", "--session", "-s", "--continue", "-c", "--title"});
   Object env;
   env[config_variable] = config(request);
+  if (request["isolated"].flag()) env["OPENCODE_DISABLE_AUTOUPDATE"] = "1";
   return line.reply(env);
 }
 

@@ -2,6 +2,7 @@
 #include <cctype>
 
 #include "agents/opencode/command.hpp"
+#include "agents/opencode/needs.hpp"
 #include "common/retry_watch.hpp"
 #include "common/text.hpp"
 
@@ -37,30 +38,28 @@ class OpenCode {
   static constexpr const char* options = DRUDGE_CLI_OPTIONS("opencode");
 
   static Object describe(Call&, View request) {
-    return {
-        {"program", request["options"]["program"].text()},
-        {"install", "npm install --global opencode-ai"},
-        // Resumed elsewhere, it works in the old directory and then hangs.
-        {"resume", "same_directory"},
-        {"read_only", true},
-        {"reports_cost", true},
-        {"variables", list({"OPENCODE_*", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY",
-                            "GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "XDG_CACHE_HOME",
-                            "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "NODE_EXTRA_CA_CERTS"})},
-        {"hosts",
-         list({"opencode.ai", "models.opencode.ai", "api.anthropic.com", "api.openai.com", "auth.openai.com",
-               "chatgpt.com", "openrouter.ai", "generativelanguage.googleapis.com"})},
-        {"files", list({"~/.config/opencode", "~/.local/share/opencode", "~/.local/state/opencode",
-                        "~/.cache/opencode"})},
-        // It asks for no trailer, but the models that it calls write their own.
-        {"attribution", list({R"(^\s*Co-Authored-By:.*<noreply@(opencode\.ai|anthropic\.com|openai\.com)>)",
-                              R"(^\W*Generated with \[?(opencode|Claude Code|Codex)\b)"})}};
+    return drudge::opencode::needs(request).added_to(
+        {{"program", request["options"]["program"].text()},
+         {"install", "npm install --global opencode-ai"},
+         // Resumed elsewhere, it works in the old directory and then hangs.
+         {"resume", "same_directory"},
+         {"read_only", true},
+         {"reports_cost", true},
+         {"login", list({"auth", "login"})},
+         // It asks for no trailer, but the models that it calls write their own.
+         {"attribution", list({R"(^\s*Co-Authored-By:.*<noreply@(opencode\.ai|anthropic\.com|openai\.com)>)",
+                               R"(^\W*Generated with \[?(opencode|Claude Code|Codex)\b)"})}});
   }
 
   static Object attach(Call&, View request) {
     CommandLine line{request};
     line.add({request["workspace"].text(), "--session", request["resume"]["id"].text()});
-    return line.reply();
+    const fs::path kept = request["kept"][".local/share/opencode"].text();
+    if (kept.empty()) return line.reply();
+    // The conversation moves from the sandboxes' database to the user's own.
+    return line.reply_after(
+        R"(file=$(mktemp) && OPENCODE_DB="$0" "$1" export "$4" > "$file" && "$1" import "$file" && rm "$file")",
+        (kept / "opencode.db").native());
   }
 
   Object start(Call& call, View request) {

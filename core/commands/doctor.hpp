@@ -1,0 +1,53 @@
+// What doctor finds, for the files that add checks to it.
+#pragma once
+
+#include "commands/context.hpp"
+
+namespace drudge {
+
+enum class Finding { ok, warn, fail };
+BOOST_DESCRIBE_ENUM(Finding, ok, warn, fail)
+
+struct Check {
+  std::string name;
+  Finding status = Finding::ok;
+  std::string detail;
+  std::optional<std::string> remedy;
+};
+BOOST_DESCRIBE_STRUCT(Check, (), (name, status, detail, remedy))
+
+struct Report {
+  std::vector<Check> checks;
+  Strings failed;
+  Strings warnings;
+  bool healthy = true;
+
+  int exit_code() const { return healthy ? 0 : 2; }
+
+  void add(Check check) {
+    if (check.status != Finding::ok)
+      (check.status == Finding::fail ? failed : warnings).push_back(check.name);
+    healthy = failed.empty();
+    checks.push_back(std::move(check));
+  }
+
+  // `probe` returns what it saw, or throws what is wrong. Says whether it passed.
+  bool probe(const std::string& name, Finding severity, const std::function<std::string()>& look) {
+    try {
+      add({name, Finding::ok, look()});
+      return true;
+    } catch (const std::exception& failure) {
+      const auto* error = dynamic_cast<const Error*>(&failure);
+      add({name, severity, failure.what(),
+           error != nullptr && !error->hint().empty() ? error->hint()
+                                                      : "correct that, then run drudge doctor again"});
+      return false;
+    }
+  }
+};
+BOOST_DESCRIBE_STRUCT(Report, (), (checks, failed, warnings, healthy))
+
+// The sandbox, its limits and its hosts; the agent's program; and who is billed.
+void check_sandbox_and_agent(Report& report, Context& context);
+
+}  // namespace drudge

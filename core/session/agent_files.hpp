@@ -1,0 +1,15 @@
+// The agent's own files in a sandbox. It gets copies, so that nothing it does reaches the user's settings or
+// hooks. Only a login's new values come back.
+#pragma once
+
+#include "plugin/sandbox.hpp"
+
+namespace drudge {
+
+// Replaces the copies of the settings, and of a login that has been lost or spoilt.
+void supply_agent_files(const SandboxSpec& spec);
+
+// A refresh makes the old token worthless, so whichever side has refreshed a login gives it to the other.
+void share_logins(const SandboxSpec& spec);
+
+}  // namespace drudge
