@@ -99,14 +99,12 @@ std::optional<ProjectId> Context::project_id() {
 }
 
 void Context::show_on_forge() {
-  if (!site_ || !settings_ || settings_->forge.is_local() || find_daemon(ledger())) return;
-  const auto root = project_root();
-  const auto record = root ? project_at(ledger(), *root) : std::nullopt;
-  if (!record) return;
-  const Fd nothing = open_file("/dev/null", O_RDWR);
-  for (const TaskId& id :
-       tasks_with_news(ledger(), record->id, poll_of(ledger(), record->id).seen_event, 1)) {
-    spawn_internal(*site_, "show", id.text, {nothing.get(), nothing.get(), nothing.get()});
+  if (!site_ || find_daemon(ledger())) return;
+  for (const Poll& poll : list_polls(ledger())) {
+    for (const TaskId& id : tasks_with_news(ledger(), poll.project_id, poll.seen_event, 1)) {
+      const Fd nothing = open_file("/dev/null", O_RDWR);
+      spawn_internal(*site_, "show", id.text, {nothing.get(), nothing.get(), nothing.get()});
+    }
   }
 }
 

@@ -51,7 +51,7 @@ class Context {
   const Project& project();
   std::optional<ProjectId> project_id();
 
-  // With no scheduler, starts a process that shows on the forge what has happened to the project's Tasks.
+  // With no scheduler, starts a process that shows on the forge what has happened to its Tasks.
   void show_on_forge();
 
   // The id as the ledger writes it, from an id, `#123` or an address on the forge. Throws NotFound.

@@ -89,8 +89,8 @@ struct TaskView : Ticket, Spend {
 };
 BOOST_DESCRIBE_STRUCT(TaskView, (Ticket, Spend),
                       (task_id, status, phase, reason, next, project, branch, attempts, summary,
-                       pull_requests, issue, blocks, children, sessions, changes, kept, decisions, refused_hosts,
-                       created_at, updated_at, created_at_iso, updated_at_iso))
+                       pull_requests, issue, blocks, children, sessions, changes, kept, decisions,
+                       refused_hosts, created_at, updated_at, created_at_iso, updated_at_iso))
 
 TaskView view_task(Context& context, const TaskId& id);
 SessionView view_session(const Session& session);
