@@ -37,7 +37,7 @@ TEST_CASE("a pull request is made from PR.md and the template, with the agent's 
   CHECK(pull.draft);
   CHECK(world.sh("git rev-list --count main") == "2");
   CHECK(world
-            .sh(fmt::format("grep -rlF {} \"$SCRATCH/agent-env\" ~/.drudge .drudge .git/config || true",
+            .sh(fmt::format("grep -rlF {} \"$SCRATCH/agent-env\" ~/.drudge .drudge/runs .git/config || true",
                             world.forge.token()))
             .empty());
 

@@ -12,6 +12,15 @@ namespace {
 
 constexpr std::size_t longest_remark = 8 * KiB;
 
+// Each reviewer's last approval or request for changes.
+std::map<std::string, const forge::Review*> stances(const forge::Pull& pull) {
+  std::map<std::string, const forge::Review*> last;
+  for (const forge::Review& review : pull.reviews) {
+    if (review.stance != forge::Stance::commented) last[review.author] = &review;
+  }
+  return last;
+}
+
 // The new remarks of one look, as the agent will read them.
 class Reading {
  public:
@@ -32,8 +41,13 @@ class Reading {
   bool has_person = false;
 
  private:
-  // The conversation is mostly between people.
+  // The conversation is mostly between people. But some forges keep a review's words there.
   bool is_for_drudge(const forge::Comment& comment) const {
+    const auto reviews = stances(*offer_.pull);
+    if (const auto theirs = reviews.find(comment.author);
+        theirs != reviews.end() && theirs->second->stance == forge::Stance::changes_requested &&
+        theirs->second->body.empty())
+      return true;
     const std::string text = lower(visible_text(comment.body));
     return text.starts_with("drudge:") || text.starts_with("drudge,") || text.starts_with("@drudge") ||
            (contains(text, "@") && !offer_.link.remarks.contains("comment:" + comment.id) &&
@@ -215,21 +229,22 @@ std::string open_feedback(const Offer& offer) {
   if (open > 0)
     return fmt::format("{} {} open on {}", count_of(open, "review thread"), open == 1 ? "is" : "are",
                        offer.link.url);
-  std::map<std::string, const forge::Review*> stances;
-  for (const forge::Review& review : offer.pull->reviews) {
-    if (review.stance != forge::Stance::commented) stances[review.author] = &review;
-  }
-  for (const auto& [author, review] : stances) {
-    if (review->stance != forge::Stance::changes_requested) continue;
-    // One with no text of its own is in its threads, if it has any.
-    const auto state = handling("review:" + review->id);
-    const auto is_theirs = [&, &login = author](const forge::Thread& thread) {
-      return !thread.comments.empty() && thread.comments.front().author == login;
+  for (const auto& entry : stances(*offer.pull)) {
+    const forge::Review& review = *entry.second;
+    if (review.stance != forge::Stance::changes_requested) continue;
+    // One with no text of its own has it in its threads, or in the conversation.
+    const auto is_theirs = [&](const forge::Thread& thread) {
+      return !thread.comments.empty() && thread.comments.front().author == review.author;
     };
-    const bool stands =
-        state ? state != Handling::ignored && state != Handling::closed
-              : std::ranges::none_of(offer.pull->threads, is_theirs) && offer.forge.trusts(*review);
-    if (stands) return fmt::format("{} has asked for changes on {}", author, offer.link.url);
+    const auto is_met = [&](const forge::Comment& comment) {
+      return comment.author == review.author && handling("comment:" + comment.id) == Handling::closed;
+    };
+    const auto state = handling("review:" + review.id);
+    const bool stands = state ? state != Handling::ignored && state != Handling::closed
+                              : std::ranges::none_of(offer.pull->threads, is_theirs) &&
+                                    std::ranges::none_of(offer.pull->comments, is_met) &&
+                                    offer.forge.trusts(review);
+    if (stands) return fmt::format("{} has asked for changes on {}", review.author, offer.link.url);
   }
   return {};
 }
