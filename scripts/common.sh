@@ -50,6 +50,26 @@ install_engine() {
   fi
 }
 
+# Installs the packages of a package.json once, under a name, and prints their node_modules folder.
+npm_packages() {
+  local manifest=$2 folder
+  folder=$cache/$1-$(sha256sum <"$manifest" | cut -c1-12)
+  if [ ! -e "$folder/installed" ]; then
+    { command -v npm >/dev/null || install_packages nodejs npm ca-certificates; } &&
+      mkdir -p "$folder" && cp "$manifest" "$folder" &&
+      npm install --prefix "$folder" --no-audit --no-fund --no-package-lock --loglevel=error >&2 &&
+      touch "$folder/installed" || return 1
+  fi
+  echo "$folder/node_modules"
+}
+
+install_forges() {
+  install_packages python3-gitlab &&
+    DRUDGE_TEST_FORGES=$(npm_packages forges "$root/tests/support/forges/package.json") &&
+    DRUDGE_TEST_GITEA=$(conda_programs gitea=1.25.5)/gitea &&
+    export DRUDGE_TEST_FORGES DRUDGE_TEST_GITEA
+}
+
 install_build_packages() {
   # Debian 12's unversioned Boost is too old to have JSON.
   local boost=

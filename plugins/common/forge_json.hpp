@@ -58,6 +58,9 @@ inline std::string joined(const sdk::Array& texts, std::string_view separator) {
   return all;
 }
 
+// Under which the cache has what was said on a pull request.
+inline std::string conversation_key(sdk::View pull) { return "conversation " + text_of(pull["number"]); }
+
 inline std::string approvals_in_words(std::int64_t count) {
   return count == 1 ? "an approval" : std::to_string(count) + " approvals";
 }

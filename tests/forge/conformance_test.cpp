@@ -1,4 +1,4 @@
-// What every forge plugin does alike. ONLY_FORGE=name runs it on one of them.
+// What every forge plugin does alike. ONLY_FORGE=NAME runs it on one of them.
 #include "forge/rig.hpp"
 
 using namespace drudge;
@@ -114,6 +114,8 @@ TEST_CASE("comments and labels work on issues and on pull requests") {
   CHECK(sorted(rig.api.issue(issue).labels) == labels);
   CHECK(sorted(rig.pull(pull).labels) == labels);
   CHECK(rig.pull(pull).comments.at(0).id == rig.api.comments(On::pull, pull).at(0).id);
+  rig.api.edit_comment(On::pull, pull, rig.pull(pull).comments.at(0).id, "Again");
+  CHECK(rig.pull(pull).comments.at(0).body == "Again");
 }
 
 TEST_CASE("a draft is opened, found, edited, made ready and closed") {

@@ -163,7 +163,7 @@ TEST_CASE("a task in two repositories merges in neither until both are green") {
   CHECK((world.pull().state == "merged" && second.pulls().at(0).state == "merged"));
 }
 
-TEST_CASE("in a merge queue the task and its branch stay until the forge says merged") {
+TEST_CASE("in a merge queue the task and its branch stay until the forge says merged", "[once]") {
   const bool merges = GENERATE(true, false);
   const Hosted world{"github", adds_a_line, "merge.policy = 'auto'"};
   world.forge.protect_main({.merge_queue = true});

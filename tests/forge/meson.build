@@ -1,8 +1,10 @@
-plugins_test = executable('plugins-test', 'conformance_test.cpp',
-  dependencies: [test_main, test_forge, plugin],
+# Needs DRUDGE_TEST_FORGES and DRUDGE_TEST_GITEA.
+plugins_test = executable('plugins-test', 'conformance_test.cpp', 'http_test.cpp', 'traps_test.cpp',
+  include_directories: include_directories('../../plugins'),
+  dependencies: [test_main, test_forge, plugin, dependency('threads')],
   override_options: test_options,
 )
-test('forge-plugins', plugins_test, depends: plugins, suite: 'forges', timeout: 600)
+test('forge-plugins', plugins_test, depends: plugins, suite: 'forges', timeout: 900)
 
 hosted = declare_dependency(
   dependencies: [world, test_forge],

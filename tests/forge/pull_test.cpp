@@ -6,11 +6,11 @@ using namespace drudge::testing;
 
 namespace {
 
-// Gitea's own CI cannot run here, so its checks have no logs.
+// Gitea's own CI cannot run in a test, so its checks have no logs.
 Strings kinds_with_logs() {
   Strings kinds = forge_kinds();
   std::erase(kinds, "gitea");
-  return kinds.empty() ? Strings{"github"} : kinds;
+  return kinds;
 }
 
 }  // namespace
@@ -129,7 +129,8 @@ TEST_CASE("when CI cannot start for billing, a person is told once and no agent 
   CHECK(world.pull().labels == Strings{"drudge:checks-failed", "drudge:needs-human"});
 }
 
-TEST_CASE("the one error in the middle of a 5 MB log reaches the agent, with its check and commit") {
+TEST_CASE("the one error in the middle of a 5 MB log reaches the agent, with its check and commit",
+          "[logs]") {
   const Hosted world{GENERATE(from_range(kinds_with_logs()))};
   std::string filler;
   while (filler.size() < 5 * MiB / 2)
@@ -143,7 +144,7 @@ TEST_CASE("the one error in the middle of a 5 MB log reaches the agent, with its
   CHECK(prompt.size() < 20 * KiB);
 }
 
-TEST_CASE("a flaky check is run again within its budget, with no agent") {
+TEST_CASE("a flaky check is run again within its budget, with no agent", "[logs]") {
   const Hosted world{GENERATE(from_range(kinds_with_logs())), adds_a_line, "forge.reruns = 1"};
   const Seen pull = world.open_pull();
   world.forge.check(pull.head, "install", "failed", "", "npm ERR! network ECONNRESET\n");

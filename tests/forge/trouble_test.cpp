@@ -152,7 +152,7 @@ TEST_CASE("a self-hosted forge is not contacted until the credentials name it, a
   CHECK_THAT(world.drudge({"config", "check"})["error"], Has("a project cannot set credentials"));
 }
 
-TEST_CASE("a setting that the forge's API cannot serve is refused with the reason") {
+TEST_CASE("a setting that the forge's API cannot serve is refused with the reason", "[once]") {
   const World world{"", "forge = {kind = 'gitea', reruns = 3}"};
   CHECK_THAT(world.drudge({"config", "check"})["error"],
              Has("drudge.toml:1") && Has("cannot run a check again"));

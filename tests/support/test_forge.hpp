@@ -40,11 +40,12 @@ struct Seen {
   std::vector<SeenThread> threads;
 };
 
+// GitLab has no required names: with any, the whole pipeline must pass. Only `maintainer` may push to `main`.
 struct Protection {
   Strings required_checks;
   int approvals = 0;
   bool up_to_date = false;
-  // GitHub only.
+  // Not on Gitea. On GitLab it is a merge train.
   bool merge_queue = false;
 };
 
@@ -83,7 +84,7 @@ class TestForge {
   void merge(const std::string& person, int pull) const;
   void close_pull(const std::string& person, int pull) const;
   void protect_main(const Protection& protection) const;
-  // GitHub only: the merge queue merges the pull request, or drops it.
+  // The merge queue merges the pull request, or drops it.
   void finish_queue(int pull, bool merges) const;
   void publish_release(const std::string& tag) const;
 

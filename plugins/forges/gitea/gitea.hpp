@@ -54,6 +54,8 @@ class Gitea {
   Value conversation_of(View pull);
   Array threads_of(View pull, View reviews);
   Object whole_pull(View pull);
+  // Its id; empty when there is none.
+  std::string job_at(const std::string& link, std::string_view commit);
 
   std::string site_;
   std::string name_;

@@ -198,7 +198,7 @@ Value Gitea::conversation_of(View pull) {
   const bool is_past = time_of(pull["updated_at"]) + 2 <= pull["read_at"].number();
   const std::string fingerprint = text_of(pull["id"]) + " " + text_of(pull["updated_at"]) + " " +
                                   text_of(pull["comments"]) + " " + text_of(pull["head"]["sha"]);
-  return api_.remember("conversation " + text_of(pull["number"]), is_past ? fingerprint : "", [&]() -> Value {
+  return api_.remember(conversation_key(pull), is_past ? fingerprint : "", [&]() -> Value {
     Array reviews;
     for (const Value& review : api_.list(pull_path(pull) + "/reviews?limit=50")) {
       if (is_any(View{review}["state"], {"APPROVED", "REQUEST_CHANGES", "COMMENT"}))
@@ -315,24 +315,33 @@ Value Gitea::merge(View request) {
                       said);
 }
 
-// A status names its job only by a link, which ends in the run's number and the job's place in it.
-Value Gitea::check_log(View request) {
-  const std::string_view check = request["check"].text();
-  const std::string link = "/actions/runs/" + std::string{after(check, "@")};
-  if (contains(check, "@")) {
-    const std::string runs = repository_ + "/actions/runs";
-    for (const View run : api_.list(runs + "?limit=50&head_sha=" + escape(check.substr(0, check.find(':'))),
-                                    {"workflow_runs"})) {
-      if (!link.starts_with("/actions/runs/" + std::string{after(run["html_url"].text(), "/actions/runs/")} +
-                            "/"))
-        continue;
-      for (const View job : api_.list(runs + "/" + text_of(run["id"]) + "/jobs?limit=50", {"jobs"})) {
-        if (job["html_url"].text().ends_with(link))
-          return Value(api_.download(repository_ + "/actions/jobs/" + text_of(job["id"]) + "/logs"));
-      }
+// A status names its job only by a link, whose numbers are ids in some versions and places in lists in
+// others.
+std::string Gitea::job_at(const std::string& link, std::string_view commit) {
+  const Response guess = api_.try_get(repository_ + "/actions/jobs/" + escape(after(link, "/jobs/")));
+  if (guess.ok() && guess["html_url"].text().ends_with(link)) return text_of(guess["id"]);
+
+  const std::string runs = repository_ + "/actions/runs";
+  const std::string path = runs + "?limit=50&head_sha=" + escape(commit);
+  const Response page = api_.try_get(path);
+  if (page.status == 403)
+    throw api_.trouble(Trouble::rejected, page,
+                       "this Gitea lets only the repository's owners find a job's log");
+  for (const View run : api_.list(page, path, {"workflow_runs"})) {
+    if (!run["html_url"].text().ends_with(link.substr(0, link.find("/jobs/")))) continue;
+    for (const View job : api_.list(runs + "/" + text_of(run["id"]) + "/jobs?limit=50", {"jobs"})) {
+      if (job["html_url"].text().ends_with(link)) return text_of(job["id"]);
     }
   }
-  throw Trouble{Trouble::not_found, "the check " + std::string{check} + " has no log"};
+  return "";
+}
+
+Value Gitea::check_log(View request) {
+  const std::string check = text_of(request["check"]);
+  const std::string link = "/actions/runs/" + std::string{after(check, "@")};
+  const std::string job = contains(link, "/jobs/") ? job_at(link, check.substr(0, check.find(':'))) : "";
+  if (job.empty()) throw Trouble{Trouble::not_found, "the check " + check + " has no log"};
+  return Value(api_.download(repository_ + "/actions/jobs/" + job + "/logs"));
 }
 
 }  // namespace drudge::gitea

@@ -229,6 +229,8 @@ Value GitHub::create_comment(View request) {
 }
 
 void GitHub::edit_comment(View request) {
+  // Two edits within one second leave the same time of change.
+  api_.cache().put(conversation_key(request), nullptr);
   api_.write("PATCH", repository_ + "/issues/comments/" + escape(request["id"].text()),
              {{"body", request["body"].text()}});
 }

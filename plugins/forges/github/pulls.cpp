@@ -122,7 +122,7 @@ Value GitHub::conversation_of(View pull) {
   // The summary does not show whether an older thread has been resolved.
   if (pull["reviewThreads"]["totalCount"].integer() > 100) fingerprint.clear();
 
-  return api_.remember("conversation " + text_of(pull["number"]), fingerprint, [&]() -> Value {
+  return api_.remember(conversation_key(pull), fingerprint, [&]() -> Value {
     const std::string comment = "databaseId " + authored_fields;
     const std::string review = "id state submittedAt " + authored_fields;
     const std::string remark = "id state " + authored_fields;

@@ -2,6 +2,7 @@
 'use strict';
 const fs = require('node:fs');
 const http = require('node:http');
+const https = require('node:https');
 const os = require('node:os');
 const path = require('node:path');
 const {setTimeout: sleep} = require('node:timers/promises');
@@ -18,22 +19,26 @@ async function readBody(request) {
   return Buffer.concat(pieces);
 }
 
-// `handle(request, body, response)` returns {status, headers, body}, or nothing when it has dealt with the response.
-async function listen(handle) {
-  const server = http.createServer({keepAliveTimeout: 0}, async (request, response) => {
-    try {
-      const answer = await handle(request, await readBody(request), response);
-      if (answer) response.writeHead(answer.status, answer.headers).end(answer.body);
-    } catch (error) {
-      response.writeHead(502).end(error.stack);
-    }
-  });
+// `handle(request, body, response)` returns {status, headers, body}, or nothing when it has dealt with the
+// response. With `tls`, which is {key, cert}, it speaks HTTPS.
+async function listen(handle, tls) {
+  const server = (tls ? https : http).createServer(
+    {keepAliveTimeout: 0, ...tls},
+    async (request, response) => {
+      try {
+        const answer = await handle(request, await readBody(request), response);
+        if (answer) response.writeHead(answer.status, answer.headers).end(answer.body);
+      } catch (error) {
+        response.writeHead(502).end(error.stack);
+      }
+    },
+  );
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   const close = () => {
     server.close();
     server.closeAllConnections();
   };
-  return {origin: `http://127.0.0.1:${server.address().port}`, close};
+  return {origin: `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`, server, close};
 }
 
 function send(url, method, headers, body) {

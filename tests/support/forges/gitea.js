@@ -46,6 +46,10 @@ class Gitea {
     this.#edited.set(issue, Date.now());
   }
 
+  async renameIssue(person, issue, title) {
+    await this.api(person, 'PATCH', `issues/${issue}`, {title});
+  }
+
   async #labelId(name) {
     const known = (await this.#list('labels?')).find((label) => label.name === name);
     return (known ?? (await this.api('maintainer', 'POST', 'labels', {name, color: '#00aa00'}))).id;
@@ -145,7 +149,11 @@ class Gitea {
   }
 
   async check(commit, context, state, description) {
-    await this.api('maintainer', 'POST', `statuses/${commit}`, {context, state: statuses[state], description});
+    await this.api('maintainer', 'POST', `statuses/${commit}`, {
+      context,
+      state: statuses[state],
+      description,
+    });
   }
 
   async #seen(item) {
@@ -164,9 +172,14 @@ class Gitea {
     const threads = new Map();
     for (const review of await this.#list(`pulls/${pull}/reviews?`)) {
       if (review.comments_count === 0) continue;
-      for (const comment of await this.api('maintainer', 'GET', `pulls/${pull}/reviews/${review.id}/comments`)) {
+      for (const comment of await this.api(
+        'maintainer',
+        'GET',
+        `pulls/${pull}/reviews/${review.id}/comments`,
+      )) {
         const place = `${comment.position} ${comment.path}`;
-        if (!threads.has(place)) threads.set(place, {id: comment.id, resolved: !!comment.resolver, comments: []});
+        if (!threads.has(place))
+          threads.set(place, {id: comment.id, resolved: !!comment.resolver, comments: []});
         threads.get(place).comments.push(said(comment));
       }
     }
@@ -181,13 +194,17 @@ class Gitea {
   async pulls() {
     if ((await this.#try('maintainer', 'GET', 'pulls?limit=1&state=closed')).status === 404) return [];
     const all = await this.#list('pulls?state=all');
-    return Promise.all(all.sort((a, b) => a.number - b.number).map(async (pull) => ({
-      ...(await this.#seen(pull)),
-      branch: pull.head.label,
-      head: pull.head.sha,
-      draft: pull.draft,
-      threads: await this.#threads(pull.number),
-    })));
+    return Promise.all(
+      all
+        .sort((a, b) => a.number - b.number)
+        .map(async (pull) => ({
+          ...(await this.#seen(pull)),
+          branch: pull.head.label,
+          head: pull.head.sha,
+          draft: pull.draft,
+          threads: await this.#threads(pull.number),
+        })),
+    );
   }
 
   violations() {
@@ -208,7 +225,11 @@ async function make(id) {
   const name = `project-${id}`;
   const forge = new Gitea(await server, `maintainer/${name}`);
   await forge.api('maintainer', 'POST', '/user/repos', {name, private: true, default_branch: 'main'});
-  for (const [person, permission] of [['bot', 'admin'], ['reviewer', 'write'], ['outsider', 'read']]) {
+  for (const [person, permission] of [
+    ['bot', 'admin'],
+    ['reviewer', 'write'],
+    ['outsider', 'read'],
+  ]) {
     await forge.api('maintainer', 'PUT', `collaborators/${person}`, {permission});
   }
   return forge;

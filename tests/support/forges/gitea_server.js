@@ -64,7 +64,16 @@ async function start() {
   }
   const argv = (...words) => ['--work-path', work, '--config', ini, ...words];
   execFileSync(program, argv('migrate'), options);
-  const create = ['admin', 'user', 'create', '--admin', '--username', 'admin', '--email', 'admin@example.invalid'];
+  const create = [
+    'admin',
+    'user',
+    'create',
+    '--admin',
+    '--username',
+    'admin',
+    '--email',
+    'admin@example.invalid',
+  ];
   execFileSync(program, argv(...create, '--password', password, '--must-change-password=false'), options);
 
   const log = path.join(work, 'output');
@@ -73,11 +82,17 @@ async function start() {
   process.prependListener('exit', () => child.exitCode === null && process.kill(-child.pid, 'SIGKILL'));
   await until('Gitea to start', () => {
     if (child.exitCode !== null) throw new Error(`Gitea has ended: ${fs.readFileSync(log)}`);
-    return send(`${origin}/api/healthz`, 'GET', {}).then(({status}) => status === 200, () => false);
+    return send(`${origin}/api/healthz`, 'GET', {}).then(
+      ({status}) => status === 200,
+      () => false,
+    );
   });
 
   const post = async (person, route, body) => {
-    const headers = {authorization: `Basic ${btoa(`${person}:${password}`)}`, 'content-type': 'application/json'};
+    const headers = {
+      authorization: `Basic ${btoa(`${person}:${password}`)}`,
+      'content-type': 'application/json',
+    };
     const answer = await send(`${origin}/api/v1${route}`, 'POST', headers, JSON.stringify(body));
     if (answer.status !== 201) throw new Error(`${route}: ${answer.status} ${answer.body}`);
     return JSON.parse(answer.body);
@@ -86,7 +101,9 @@ async function start() {
   for (const username of people) {
     const email = `${username}@example.invalid`;
     await post('admin', '/admin/users', {username, email, password, must_change_password: false});
-    tokens[username] = (await post(username, `/users/${username}/tokens`, {name: 'test', scopes: ['all']})).sha1;
+    tokens[username] = (
+      await post(username, `/users/${username}/tokens`, {name: 'test', scopes: ['all']})
+    ).sha1;
   }
   return {origin, tokens};
 }

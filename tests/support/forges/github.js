@@ -1,5 +1,5 @@
-// A stand-in for GitHub Enterprise: its rules, its quota and its Actions. A job is a workflow of its own, unless it
-// names one.
+// A stand-in for GitHub Enterprise: its rules, its quota and its Actions. A job is a workflow of its own,
+// unless it names one.
 'use strict';
 const {json, pastSecondOf} = require('./common');
 const {answerGraphql} = require('./github_graphql');
@@ -37,10 +37,18 @@ class GitHub extends StandIn {
     if (!request.headers['user-agent']) this.violate('a request has no User-Agent');
     if (!call.person) return json(401, {message: 'Bad credentials'});
     const resource = resourceOf(request);
-    const {status, value, headers, points = 1} = (call.url.pathname === '/api/graphql' ? answerGraphql : answerRest)(this, call);
+    const {
+      status,
+      value,
+      headers,
+      points = 1,
+    } = (call.url.pathname === '/api/graphql' ? answerGraphql : answerRest)(this, call);
     const answer = this.conditional(request, json(status, value, headers));
     if (answer.status !== 304) this.#used[resource] += points;
-    Object.assign(answer.headers, quotaHeaders(resource, Math.max(1, limit - this.#used[resource]), this.#reset));
+    Object.assign(
+      answer.headers,
+      quotaHeaders(resource, Math.max(1, limit - this.#used[resource]), this.#reset),
+    );
     return answer;
   }
 
@@ -55,7 +63,9 @@ class GitHub extends StandIn {
     const resource = resourceOf(request);
     const message = 'API rate limit exceeded';
     const headers = quotaHeaders(resource, 0, end);
-    return resource === 'graphql' ? json(200, {errors: [{type: 'RATE_LIMITED', message}]}, headers) : json(403, {message}, headers);
+    return resource === 'graphql'
+      ? json(200, {errors: [{type: 'RATE_LIMITED', message}]}, headers)
+      : json(403, {message}, headers);
   }
 
   // ---- Actions ----
@@ -71,29 +81,48 @@ class GitHub extends StandIn {
   }
 
   attemptOf(job) {
-    return this.checks.filter(({commit, name, id}) => commit === job.commit && name === job.name && id <= job.id).length;
+    return this.checks.filter(
+      ({commit, name, id}) => commit === job.commit && name === job.name && id <= job.id,
+    ).length;
   }
 
   suiteOf(job) {
-    const all = this.checks.filter((other) => other.isJob && other.commit === job.commit && workflowOf(other) === workflowOf(job));
+    const all = this.checks.filter(
+      (other) => other.isJob && other.commit === job.commit && workflowOf(other) === workflowOf(job),
+    );
     const jobs = [...new Map(all.map((other) => [other.name, other])).values()];
     const isBusy = jobs.some(({state, moreToCome}) => state === 'pending' || moreToCome);
     const conclusion = jobs.every(({state}) => state === 'passed') ? 'SUCCESS' : 'FAILURE';
-    return {id: all[0].id, name: workflowOf(job), jobs, status: isBusy ? 'IN_PROGRESS' : 'COMPLETED', conclusion: isBusy ? null : conclusion};
+    return {
+      id: all[0].id,
+      name: workflowOf(job),
+      jobs,
+      status: isBusy ? 'IN_PROGRESS' : 'COMPLETED',
+      conclusion: isBusy ? null : conclusion,
+    };
   }
 
   suites(commit) {
     const jobs = this.checks.filter((check) => check.isJob && (!commit || check.commit === commit));
-    const broken = (this.settings.brokenWorkflows ?? []).map((name, index) =>
-      ({id: index + 2, name, jobs: [], status: 'COMPLETED', conclusion: 'STARTUP_FAILURE'}));
-    return [...new Map(jobs.map((job) => this.suiteOf(job)).map((suite) => [suite.id, suite])).values(), ...broken];
+    const broken = (this.settings.brokenWorkflows ?? []).map((name, index) => ({
+      id: index + 2,
+      name,
+      jobs: [],
+      status: 'COMPLETED',
+      conclusion: 'STARTUP_FAILURE',
+    }));
+    return [
+      ...new Map(jobs.map((job) => this.suiteOf(job)).map((suite) => [suite.id, suite])).values(),
+      ...broken,
+    ];
   }
 
   // ---- Rules ----
 
   reviewDecision(pull) {
     if (this.rulesFor(pull).approvals === 0) return null;
-    if (this.verdicts(pull, 'changes_requested').some(({author}) => this.mayWrite(author))) return 'CHANGES_REQUESTED';
+    if (this.verdicts(pull, 'changes_requested').some(({author}) => this.mayWrite(author)))
+      return 'CHANGES_REQUESTED';
     return this.approvalsMissing(pull) > 0 ? 'REVIEW_REQUIRED' : 'APPROVED';
   }
 
@@ -103,12 +132,17 @@ class GitHub extends StandIn {
     if (pull.state !== 'open' || pull.computing) return ['UNKNOWN', 'Pull Request is not mergeable'];
     if (!this.compared(pull).tree) return ['DIRTY', 'Pull Request has merge conflicts'];
     if (pull.draft) return ['DRAFT', 'Pull Request is still a draft'];
-    if (rules.up_to_date && !rules.merge_queue && this.compared(pull).behind) return ['BEHIND', 'Head branch is out of date'];
+    if (rules.up_to_date && !rules.merge_queue && this.compared(pull).behind)
+      return ['BEHIND', 'Head branch is out of date'];
     const checks = this.latestChecks(pull.head);
-    const missing = rules.required_checks.find((name) => checks.find((check) => check.name === name)?.state !== 'passed');
+    const missing = rules.required_checks.find(
+      (name) => checks.find((check) => check.name === name)?.state !== 'passed',
+    );
     if (missing) return ['BLOCKED', `Required status check "${missing}" is expected.`];
-    if (![null, 'APPROVED'].includes(this.reviewDecision(pull))) return ['BLOCKED', 'An approving review is required.'];
-    if (this.settings.rulesets && pull.threads.some(({resolved}) => !resolved)) return ['BLOCKED', 'A conversation must be resolved.'];
+    if (![null, 'APPROVED'].includes(this.reviewDecision(pull)))
+      return ['BLOCKED', 'An approving review is required.'];
+    if (this.settings.rulesets && pull.threads.some(({resolved}) => !resolved))
+      return ['BLOCKED', 'A conversation must be resolved.'];
     return [checks.every(({state}) => state === 'passed') ? 'CLEAN' : 'UNSTABLE', null];
   }
 

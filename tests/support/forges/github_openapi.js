@@ -6,9 +6,21 @@ const description = require('@octokit/openapi/generated/api.github.com.json');
 
 // Any operation can answer so, though the description lists it for few.
 const general = [401, 403, 404, 422];
-const blanks = {'date-time': '2020-01-01T00:00:00Z', uri: 'https://example.invalid/', email: 'a@example.invalid'};
+const blanks = {
+  'date-time': '2020-01-01T00:00:00Z',
+  uri: 'https://example.invalid/',
+  email: 'a@example.invalid',
+};
 
-const resolve = (node) => (node?.$ref ? resolve(node.$ref.split('/').slice(1).reduce((at, key) => at[key], description)) : node);
+const resolve = (node) =>
+  node?.$ref
+    ? resolve(
+        node.$ref
+          .split('/')
+          .slice(1)
+          .reduce((at, key) => at[key], description),
+      )
+    : node;
 
 // Ajv takes `nullable` only beside a type and no enum, and has no use for `discriminator`.
 function forAjv(node) {
@@ -18,11 +30,16 @@ function forAjv(node) {
   const {nullable, properties, ...rest} = node;
   const kept = Object.entries(rest).filter(([key]) => !/^(examples?|discriminator|default|x-.*)$/.test(key));
   const schema = Object.fromEntries(kept.map(([key, value]) => [key, forAjv(value)]));
-  if (properties) schema.properties = Object.fromEntries(Object.entries(properties).map(([key, value]) => [key, forAjv(value)]));
+  if (properties)
+    schema.properties = Object.fromEntries(
+      Object.entries(properties).map(([key, value]) => [key, forAjv(value)]),
+    );
   return nullable ? {anyOf: [{type: 'null'}, schema]} : schema;
 }
 
-const ajv = addFormats(new Ajv({strict: false, validateSchema: false, logger: false, code: {optimize: false}}));
+const ajv = addFormats(
+  new Ajv({strict: false, validateSchema: false, logger: false, code: {optimize: false}}),
+);
 const validators = new Map();
 
 function problemsOf(schema, value) {
@@ -31,15 +48,21 @@ function problemsOf(schema, value) {
   return validate(value) ? [] : [ajv.errorsText(validate.errors)];
 }
 
-const typeOf = (value) => (Array.isArray(value) ? 'array' : Number.isInteger(value) ? 'integer' : typeof value);
+const typeOf = (value) =>
+  Array.isArray(value) ? 'array' : Number.isInteger(value) ? 'integer' : typeof value;
 
 // One plain schema: of several that are offered, the first that can describe the value.
 function narrowed(given, value) {
   const schema = resolve(given);
-  const fits = ({type, properties = {}}) => value === undefined ||
+  const fits = ({type, properties = {}}) =>
+    value === undefined ||
     ((type ?? 'object') === typeOf(value) && (resolve(properties.type)?.enum?.includes(value.type) ?? true));
   const choice = (schema.oneOf ?? schema.anyOf ?? []).map((part) => narrowed(part, value)).find(fits);
-  const parts = [...(schema.allOf ?? []).map((part) => narrowed(part, value)), ...(choice ? [choice] : []), schema];
+  const parts = [
+    ...(schema.allOf ?? []).map((part) => narrowed(part, value)),
+    ...(choice ? [choice] : []),
+    schema,
+  ];
   return {
     ...Object.assign({}, ...parts),
     properties: Object.assign({}, ...parts.map((part) => part.properties)),
@@ -53,7 +76,9 @@ function completed(given, value, problems, where = '') {
   if (value === null || (value === undefined && schema.nullable)) return null;
   if (value === undefined) {
     if (schema.enum) return schema.enum[0];
-    const blank = {string: blanks[schema.format] ?? '', integer: 0, number: 0, boolean: false, array: []}[schema.type];
+    const blank = {string: blanks[schema.format] ?? '', integer: 0, number: 0, boolean: false, array: []}[
+      schema.type
+    ];
     return blank ?? completed(schema, {}, problems, where);
   }
   if (Array.isArray(value)) return value.map((item) => completed(schema.items ?? {}, item, problems, where));
@@ -61,7 +86,8 @@ function completed(given, value, problems, where = '') {
   const result = {};
   for (const key of new Set([...Object.keys(value), ...schema.required])) {
     if (!schema.properties[key]) problems.push(`unknown key ${where}/${key}`);
-    else if (value[key] !== undefined || schema.required.includes(key)) result[key] = completed(schema.properties[key], value[key], problems, `${where}/${key}`);
+    else if (value[key] !== undefined || schema.required.includes(key))
+      result[key] = completed(schema.properties[key], value[key], problems, `${where}/${key}`);
   }
   return result;
 }
@@ -76,7 +102,9 @@ class Operation {
 
   problemsOfRequest(query, body) {
     const problems = [];
-    const parameters = (this.operation.parameters ?? []).map(resolve).filter((parameter) => parameter.in === 'query');
+    const parameters = (this.operation.parameters ?? [])
+      .map(resolve)
+      .filter((parameter) => parameter.in === 'query');
     for (const [name, text] of query) {
       const schema = resolve(parameters.find((parameter) => parameter.name === name)?.schema);
       if (!schema) problems.push(`unknown parameter ${name}`);

@@ -1,11 +1,16 @@
-// The REST API of the stand-in for GitHub. A handler returns a list, which is paged, or {status, value, headers}.
+// The REST API of the stand-in for GitHub. A handler returns a list, which is paged, or {status, value,
+// headers}.
 'use strict';
 const {people} = require('./common');
 const {Operation} = require('./github_openapi');
 const {Refusal} = require('./stand_in');
 
 const time = (moment) => new Date(moment).toISOString().replace(/\.\d+/, '');
-const user = (login) => ({login, id: people.indexOf(login) + 1, type: login.endsWith('[bot]') ? 'Bot' : 'User'});
+const user = (login) => ({
+  login,
+  id: people.indexOf(login) + 1,
+  type: login.endsWith('[bot]') ? 'Bot' : 'User',
+});
 const labels = (item) => item.labels.map((name) => ({name}));
 const ok = (value, status = 200) => ({status, value});
 
@@ -16,7 +21,15 @@ function written({id, author, body, created, updated}) {
 function common(forge, item) {
   const {number, title} = item;
   const state = item.state === 'open' ? 'open' : 'closed';
-  return {...written(item), body: item.body || null, number, title, state, labels: labels(item), html_url: forge.urlOf(item)};
+  return {
+    ...written(item),
+    body: item.body || null,
+    number,
+    title,
+    state,
+    labels: labels(item),
+    html_url: forge.urlOf(item),
+  };
 }
 
 function issueOf(forge, item) {
@@ -44,7 +57,8 @@ function listed(items, {state = 'open', direction = 'desc'}) {
 }
 
 const itemOf = (forge, number) => forge.found(forge.items.find((item) => item.number === Number(number)));
-const jobOf = (forge, id) => forge.found(forge.checks.find((check) => check.isJob && check.id === Number(id)));
+const jobOf = (forge, id) =>
+  forge.found(forge.checks.find((check) => check.isJob && check.id === Number(id)));
 const runOf = (forge, id) => forge.found(forge.suites().find((suite) => suite.id === Number(id)));
 
 function mustWrite(forge, person) {
@@ -53,12 +67,20 @@ function mustWrite(forge, person) {
 
 function rulesets({protection, settings}) {
   const {required_checks: checks, approvals, up_to_date: strict, merge_queue: queue} = protection;
-  const required = {required_status_checks: checks.map((context) => ({context})), strict_required_status_checks_policy: strict};
+  const required = {
+    required_status_checks: checks.map((context) => ({context})),
+    strict_required_status_checks_policy: strict,
+  };
   return [
-    ...(settings.rulesets ? [
-      {type: 'required_status_checks', parameters: required},
-      {type: 'pull_request', parameters: {required_approving_review_count: approvals, required_review_thread_resolution: true}},
-    ] : []),
+    ...(settings.rulesets
+      ? [
+          {type: 'required_status_checks', parameters: required},
+          {
+            type: 'pull_request',
+            parameters: {required_approving_review_count: approvals, required_review_thread_resolution: true},
+          },
+        ]
+      : []),
     ...(queue ? [{type: 'merge_queue'}] : []),
   ];
 }
@@ -73,7 +95,8 @@ const handlers = {
     return ok({permission: login === 'maintainer' ? 'admin' : forge.mayWrite(login) ? 'write' : 'read'});
   },
   'GET issues': (forge, {query}) => listed(forge.items, query).map((item) => issueOf(forge, item)),
-  'POST issues': (forge, {person, body}) => ok(issueOf(forge, forge.addItem(person, body.title, checkedText(body.body))), 201),
+  'POST issues': (forge, {person, body}) =>
+    ok(issueOf(forge, forge.addItem(person, body.title, checkedText(body.body))), 201),
   'PATCH issues/{issue_number}': (forge, {person, body}, number) => {
     forge.change(itemOf(forge, number), person, body);
     return ok(issueOf(forge, itemOf(forge, number)));
@@ -82,13 +105,16 @@ const handlers = {
   'POST issues/{issue_number}/comments': (forge, {person, body}, number) =>
     ok(written(forge.addComment(itemOf(forge, number), person, checkedText(body.body))), 201),
   'PATCH issues/comments/{comment_id}': (forge, {body}, id) => {
-    const comment = forge.found(forge.items.flatMap((item) => item.comments).find((known) => known.id === Number(id)));
+    const comment = forge.found(
+      forge.items.flatMap((item) => item.comments).find((known) => known.id === Number(id)),
+    );
     return ok(written(Object.assign(comment, {body: checkedText(body.body), updated: forge.now()})));
   },
   'GET issues/{issue_number}/labels': (forge, _, number) => labels(itemOf(forge, number)),
   'POST issues/{issue_number}/labels': (forge, {person, body}, number) => {
     mustWrite(forge, person);
-    if (body.labels.some((name) => name.length > 50)) throw new Refusal(422, 'name is too long (maximum is 50 characters)');
+    if (body.labels.some((name) => name.length > 50))
+      throw new Refusal(422, 'name is too long (maximum is 50 characters)');
     for (const name of body.labels) forge.addLabel(itemOf(forge, number), person, name);
     return ok(labels(itemOf(forge, number)));
   },
@@ -99,14 +125,25 @@ const handlers = {
     return ok(labels(itemOf(forge, number)));
   },
   // A head without its owner is ignored.
-  'GET pulls': (forge, {query}) => listed(forge.allPulls, query)
-    .filter((pull) => !query.base || pull.base === query.base)
-    .filter((pull) => !query.head?.includes(':') || query.head === `${forge.repository.split('/')[0]}:${pull.branch}`)
-    .map((pull) => pullOf(forge, pull)),
+  'GET pulls': (forge, {query}) =>
+    listed(forge.allPulls, query)
+      .filter((pull) => !query.base || pull.base === query.base)
+      .filter(
+        (pull) =>
+          !query.head?.includes(':') || query.head === `${forge.repository.split('/')[0]}:${pull.branch}`,
+      )
+      .map((pull) => pullOf(forge, pull)),
   'POST pulls': (forge, {person, body}) => {
     const objection = forge.objectionTo(body.head, body.base);
-    if (objection) throw new Refusal(422, objection === 'duplicate' ? 'A pull request already exists' : 'Validation Failed');
-    return ok(pullOf(forge, forge.addPull(person, {...body, branch: body.head, body: checkedText(body.body)})), 201);
+    if (objection)
+      throw new Refusal(
+        422,
+        objection === 'duplicate' ? 'A pull request already exists' : 'Validation Failed',
+      );
+    return ok(
+      pullOf(forge, forge.addPull(person, {...body, branch: body.head, body: checkedText(body.body)})),
+      201,
+    );
   },
   'PATCH pulls/{pull_number}': (forge, {person, body}, number) => {
     checkedText(body.body);
@@ -118,10 +155,12 @@ const handlers = {
     const pull = forge.pull(number);
     forge.found(forge.mayWrite(person));
     if (!body.sha) forge.violate('a merge named no head');
-    if (body.sha !== pull.head) throw new Refusal(409, 'Head branch was modified. Review and try the merge again.');
+    if (body.sha !== pull.head)
+      throw new Refusal(409, 'Head branch was modified. Review and try the merge again.');
     const obstacle = forge.settings.mergeRefusal ?? forge.obstacle(pull);
     if (obstacle) throw new Refusal(405, obstacle);
-    if (forge.rulesFor(pull).merge_queue) throw new Refusal(405, 'Changes must be made through the merge queue');
+    if (forge.rulesFor(pull).merge_queue)
+      throw new Refusal(405, 'Changes must be made through the merge queue');
     const message = `${body.commit_title ?? pull.title}\n\n${body.commit_message ?? ''}`.trim();
     forge.land(pull, person, forge.mergeCommit(pull, body.merge_method ?? 'merge', message));
     return ok({merged: true, sha: pull.mergeCommit, message: 'Pull Request successfully merged'});
@@ -130,10 +169,20 @@ const handlers = {
     const sha = forge.found(forge.remote.branches.get(name));
     const isClassic = Boolean(name === 'main' && forge.protection && !forge.settings.rulesets);
     const contexts = isClassic ? forge.protection.required_checks : [];
-    const required = {enforcement_level: isClassic ? 'everyone' : 'off', contexts, checks: contexts.map((context) => ({context}))};
-    return ok({name, commit: {sha}, protected: isClassic, protection: {enabled: isClassic, required_status_checks: required}});
+    const required = {
+      enforcement_level: isClassic ? 'everyone' : 'off',
+      contexts,
+      checks: contexts.map((context) => ({context})),
+    };
+    return ok({
+      name,
+      commit: {sha},
+      protected: isClassic,
+      protection: {enabled: isClassic, required_status_checks: required},
+    });
   },
-  'GET rules/branches/{branch}': (forge, _, name) => (name === 'main' && forge.protection ? rulesets(forge) : []),
+  'GET rules/branches/{branch}': (forge, _, name) =>
+    name === 'main' && forge.protection ? rulesets(forge) : [],
   'GET actions/jobs/{job_id}': (forge, _, id) => {
     const job = jobOf(forge, id);
     const suite = forge.suiteOf(job);
@@ -145,7 +194,11 @@ const handlers = {
   },
   'GET actions/runs/{run_id}': (forge, _, id) => {
     const run = runOf(forge, id);
-    return ok({id: run.id, status: run.status.toLowerCase(), run_attempt: Math.max(...run.jobs.map((job) => forge.attemptOf(job)))});
+    return ok({
+      id: run.id,
+      status: run.status.toLowerCase(),
+      run_attempt: Math.max(...run.jobs.map((job) => forge.attemptOf(job))),
+    });
   },
   'POST actions/runs/{run_id}/rerun-failed-jobs': (forge, {person}, id) => {
     mustWrite(forge, person);
@@ -157,8 +210,14 @@ const handlers = {
     }
     return ok({}, 201);
   },
-  'GET releases': (forge) => forge.releases.map(({id, tag, created}) =>
-    ({id, tag_name: tag, name: tag, published_at: time(created), html_url: `${forge.origin}/${forge.repository}/releases/tag/${tag}`})),
+  'GET releases': (forge) =>
+    forge.releases.map(({id, tag, created}) => ({
+      id,
+      tag_name: tag,
+      name: tag,
+      published_at: time(created),
+      html_url: `${forge.origin}/${forge.repository}/releases/tag/${tag}`,
+    })),
 };
 
 const routes = Object.entries(handlers).map(([key, handle]) => {
@@ -190,7 +249,10 @@ function answerRest(forge, {request, url, text, person}) {
   const body = text ? JSON.parse(text) : undefined;
   const problems = route.operation.problemsOfRequest(url.searchParams, body);
   const parts = line.match(route.pattern).slice(1).map(decodeURIComponent);
-  const result = problems.length > 0 ? ok({message: 'Invalid request'}, 422) : run(forge, route, parts, {url, body, person});
+  const result =
+    problems.length > 0
+      ? ok({message: 'Invalid request'}, 422)
+      : run(forge, route, parts, {url, body, person});
   const value = route.operation.response(result.status, result.value, problems);
   for (const problem of problems) forge.violate(`${line}: ${problem}`);
   return {...result, value};

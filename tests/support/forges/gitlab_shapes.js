@@ -5,7 +5,13 @@ const {people} = require('./common');
 const projectId = 7;
 const time = (moment) => new Date(moment).toISOString();
 const user = (username) => ({id: people.indexOf(username) + 1, username, name: username, state: 'active'});
-const statuses = {pending: 'running', passed: 'success', failed: 'failed', stopped: 'canceled', manual: 'manual'};
+const statuses = {
+  pending: 'running',
+  passed: 'success',
+  failed: 'failed',
+  stopped: 'canceled',
+  manual: 'manual',
+};
 const systemWords = {
   edit: 'changed the description',
   rename: 'changed title from **a** to **b**',
@@ -18,12 +24,22 @@ function written({id, author, created, updated}) {
 }
 
 function note(comment, more = {}) {
-  return {...written(comment), body: comment.body, type: null, system: false, resolvable: false, internal: false, ...more};
+  return {
+    ...written(comment),
+    body: comment.body,
+    type: null,
+    system: false,
+    resolvable: false,
+    internal: false,
+    ...more,
+  };
 }
 
 function threadOf({id, path, resolved, comments}) {
   const position = {position_type: 'text', new_path: path, old_path: path, new_line: 1, old_line: null};
-  const notes = comments.map((comment) => note(comment, {type: 'DiffNote', resolvable: true, resolved, position}));
+  const notes = comments.map((comment) =>
+    note(comment, {type: 'DiffNote', resolvable: true, resolved, position}),
+  );
   return {id: `d${id}`, individual_note: false, notes};
 }
 
@@ -32,8 +48,10 @@ function discussions(item) {
     .map((event) => note(event, {system: true, body: systemWords[event.type ?? event.stance]}))
     .filter(({body}) => body);
   const single = [...item.comments.map((comment) => note(comment)), ...system];
-  return [...single.map((it) => ({id: `d${it.id}`, individual_note: true, notes: [it]})), ...item.threads.map(threadOf)]
-    .sort((a, b) => a.notes[0].id - b.notes[0].id);
+  return [
+    ...single.map((it) => ({id: `d${it.id}`, individual_note: true, notes: [it]})),
+    ...item.threads.map(threadOf),
+  ].sort((a, b) => a.notes[0].id - b.notes[0].id);
 }
 
 function issueOf(forge, item) {
@@ -70,7 +88,16 @@ function pullOf(forge, pull) {
 
 function pipelineOf(forge, {id, commit, status, ref, updated}) {
   const web_url = `${forge.origin}/${forge.repository}/-/pipelines/${id}`;
-  return {id, project_id: projectId, sha: commit, ref, status, web_url, updated_at: time(updated), yaml_errors: null};
+  return {
+    id,
+    project_id: projectId,
+    sha: commit,
+    ref,
+    status,
+    web_url,
+    updated_at: time(updated),
+    yaml_errors: null,
+  };
 }
 
 // A list has less than this.
@@ -86,7 +113,15 @@ function wholePull(forge, pull) {
 
 function statusOf(check) {
   const {id, name, commit: sha, description} = check;
-  return {id, name, sha, status: statuses[check.state], description: description || null, allow_failure: Boolean(check.allowFailure), target_url: null};
+  return {
+    id,
+    name,
+    sha,
+    status: statuses[check.state],
+    description: description || null,
+    allow_failure: Boolean(check.allowFailure),
+    target_url: null,
+  };
 }
 
 // A job has no description, only a reason for its failure.
@@ -106,4 +141,16 @@ function jobOf(forge, job) {
   };
 }
 
-module.exports = {discussions, issueOf, jobOf, note, projectId, pullOf, statusOf, threadOf, time, user, wholePull};
+module.exports = {
+  discussions,
+  issueOf,
+  jobOf,
+  note,
+  projectId,
+  pullOf,
+  statusOf,
+  threadOf,
+  time,
+  user,
+  wholePull,
+};

@@ -33,7 +33,8 @@ class FaultyProxy {
   }
 
   async #forward(request, body) {
-    if (!request.url.startsWith(`${this.#path}/`)) return {status: 404, headers: {}, body: 'outside the forge'};
+    if (!request.url.startsWith(`${this.#path}/`))
+      return {status: 404, headers: {}, body: 'outside the forge'};
     const headers = {...request.headers, 'content-length': body.length};
     for (const name of ['host', 'connection', 'transfer-encoding', 'accept-encoding']) delete headers[name];
     const url = this.forge.origin + request.url.slice(this.#path.length);

@@ -11,10 +11,12 @@ while read -r old new ref; do
 done
 `;
 
-const identity = Object.fromEntries(['AUTHOR', 'COMMITTER'].flatMap((role) => [
-  [`GIT_${role}_NAME`, 'Forge'],
-  [`GIT_${role}_EMAIL`, 'forge@example.invalid'],
-]));
+const identity = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'Forge'],
+    [`GIT_${role}_EMAIL`, 'forge@example.invalid'],
+  ]),
+);
 
 class Repository {
   #merges = new Map();
@@ -26,7 +28,10 @@ class Repository {
     this.git(['init', '--bare', '--template=', '--initial-branch=main']);
     fs.writeFileSync(path.join(this.directory, 'hooks', 'pre-receive'), hook, {mode: 0o755});
     const settings = '[receive]\nautogc = false\nhideRefs = refs/pull\nhideRefs = refs/merge-requests\n';
-    fs.appendFileSync(path.join(this.directory, 'config'), `${settings}[uploadpack]\nallowAnySHA1InWant = true\n`);
+    fs.appendFileSync(
+      path.join(this.directory, 'config'),
+      `${settings}[uploadpack]\nallowAnySHA1InWant = true\n`,
+    );
   }
 
   #run(words, {env = {}, input} = {}) {
@@ -42,7 +47,12 @@ class Repository {
 
   readBranches() {
     const lines = this.git(['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads']);
-    this.branches = new Map(lines.split('\n').filter(Boolean).map((line) => line.split(' ')));
+    this.branches = new Map(
+      lines
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => line.split(' ')),
+    );
   }
 
   // `rest` is what follows the repository's name in the URL.
@@ -80,7 +90,9 @@ class Repository {
   }
 
   commit(tree, parents, message) {
-    return this.git(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], {input: `${message}\n`});
+    return this.git(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], {
+      input: `${message}\n`,
+    });
   }
 
   rebase(base, head) {

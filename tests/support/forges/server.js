@@ -6,7 +6,7 @@ const readline = require('node:readline');
 const {scratch} = require('./common');
 const {FaultyProxy} = require('./proxy');
 
-const kinds = {gitea: './gitea', github: './github', gitlab: './gitlab'};
+const kinds = {gitea: './gitea', github: './github', gitlab: './gitlab', scripted: './scripted'};
 const proxies = new Map();
 let count = 0;
 

@@ -1,8 +1,8 @@
-// What the stand-ins for GitHub and GitLab share: the state of one repository, what people and CI do to it, its git
-// remote, and the parts of HTTP in which the two agree. A subclass adds `answer`, which is its API.
+// What the stand-ins for GitHub and GitLab share: the state of one repository, what people and CI do to it,
+// its git remote, and the parts of HTTP in which the two agree. A subclass adds `answer`, which is its API.
 'use strict';
 const crypto = require('node:crypto');
-const {json, listen, people} = require('./common');
+const {json, listen, people, send} = require('./common');
 const {Repository} = require('./repository');
 
 // Thrown to answer a request with a failure.
@@ -29,7 +29,9 @@ class StandIn {
 
   async start(id, repository, tokenPrefix) {
     this.repository = repository;
-    this.tokens = Object.fromEntries(people.map((name) => [name, tokenPrefix + crypto.randomBytes(18).toString('hex')]));
+    this.tokens = Object.fromEntries(
+      people.map((name) => [name, tokenPrefix + crypto.randomBytes(18).toString('hex')]),
+    );
     this.remote = new Repository(id);
     this.origin = await this.listen((request, body) => this.#handle(request, body));
     return this;
@@ -74,7 +76,8 @@ class StandIn {
   #handle(request, body) {
     const person = this.#personOf(request.headers);
     const remote = `/${this.repository}.git`;
-    if (request.url.startsWith(`${remote}/`)) return this.#serveGit(request, body, request.url.slice(remote.length), person);
+    if (request.url.startsWith(`${remote}/`))
+      return this.#serveGit(request, body, request.url.slice(remote.length), person);
     try {
       return this.answer({request, url: new URL(this.origin + request.url), text: body.toString(), person});
     } catch (error) {
@@ -105,12 +108,18 @@ class StandIn {
       ...(number > 1 ? [link(number - 1, 'prev')] : []),
       ...(number * size < items.length ? [link(number + 1, 'next')] : []),
     ];
-    return {value: items.slice((number - 1) * size, number * size), headers: links.length ? {link: links.join(', ')} : {}};
+    return {
+      value: items.slice((number - 1) * size, number * size),
+      headers: links.length ? {link: links.join(', ')} : {},
+    };
   }
 
   conditional(request, answer) {
     if (request.method !== 'GET' || answer.status !== 200) return answer;
-    const etag = `W/"${crypto.createHash('md5').update(answer.body + answer.headers.link).digest('hex')}"`;
+    const etag = `W/"${crypto
+      .createHash('md5')
+      .update(answer.body + answer.headers.link)
+      .digest('hex')}"`;
     if (request.headers['if-none-match'] === etag) return {status: 304, headers: {etag}};
     return {...answer, headers: {...answer.headers, etag}};
   }
@@ -187,7 +196,8 @@ class StandIn {
   // What is wrong with opening this pull request, if anything.
   objectionTo(branch, base) {
     if (!this.remote.branches.has(branch) || !this.remote.branches.has(base)) return 'missing';
-    const isSame = (pull) => pull.state === 'open' && pull.branch === branch && pull.base === base && !pull.fork;
+    const isSame = (pull) =>
+      pull.state === 'open' && pull.branch === branch && pull.base === base && !pull.fork;
     return this.allPulls.some(isSame) ? 'duplicate' : null;
   }
 
@@ -228,7 +238,9 @@ class StandIn {
   // Each reviewer's last verdict.
   verdicts(pull, stance) {
     const given = pull.reviews.filter((review) => review.stance !== 'commented');
-    return [...new Map(given.map((review) => [review.author, review])).values()].filter((review) => review.stance === stance);
+    return [...new Map(given.map((review) => [review.author, review])).values()].filter(
+      (review) => review.stance === stance,
+    );
   }
 
   approvalsMissing(pull) {
@@ -302,7 +314,12 @@ class StandIn {
   }
 
   reviewLine(person, number, path, body) {
-    this.pull(number).threads.push({id: this.nextId(), path, resolved: false, comments: [this.written(person, body)]});
+    this.pull(number).threads.push({
+      id: this.nextId(),
+      path,
+      resolved: false,
+      comments: [this.written(person, body)],
+    });
     this.addReview(this.pull(number), person, 'commented');
   }
 
@@ -372,6 +389,18 @@ class StandIn {
   }
 
   // ---- For TestForge::special ----
+
+  // Sends a request as the bot, and takes the violations that it causes.
+  async provoke(method, path, body) {
+    const headers = {authorization: `Bearer ${this.tokens.bot}`, 'user-agent': 'test'};
+    await send(
+      this.origin + path.replace('REPOSITORY', this.repository),
+      method,
+      headers,
+      body && JSON.stringify(body),
+    );
+    return this.#violations.splice(0);
+  }
 
   configure(settings) {
     Object.assign(this.settings, settings);
