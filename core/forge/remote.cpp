@@ -75,7 +75,9 @@ void push(const Connection& forge, const std::string& branch, const Commit& comm
       talk(forge, {"push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules",
                    fmt::format("--force-with-lease=refs/heads/{}:{}", branch, expected), "--", forge.remote(),
                    fmt::format("{}:refs/heads/{}", commit, branch)});
-  if (!finished.ok()) fail(forge, (commit.empty() ? "delete " : "push ") + branch, finished);
+  // git sends a push again when its connection drops, and the second is then refused for the first.
+  if (!finished.ok() && remote_tip(forge, branch) != commit)
+    fail(forge, (commit.empty() ? "delete " : "push ") + branch, finished);
 }
 
 void fetch_bases(Site& site, const Project& project, const Task& task) {
