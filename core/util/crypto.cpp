@@ -26,14 +26,6 @@ std::string sha256(std::string_view bytes) {
   return hex(digest);
 }
 
-std::string base64(std::string_view bytes) {
-  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
-  sodium_bin2base64(text.data(), text.size(), reinterpret_cast<const unsigned char*>(bytes.data()),
-                    bytes.size(), sodium_base64_VARIANT_ORIGINAL);
-  text.pop_back();
-  return text;
-}
-
 std::string random_hex(std::size_t digits) {
   [[maybe_unused]] static const int initialised = sodium_init();
   std::vector<unsigned char> bytes((digits + 1) / 2);

@@ -79,7 +79,9 @@ TEST_CASE("fifty tasks merge exactly once while the scheduler, its workers and s
   CHECK(world.sql("SELECT count(*) > 0 FROM sessions WHERE outcome = 'interrupted'") == "1");
   CHECK(world.sql("SELECT count(*) > 0 FROM sessions WHERE kind = 'conflict'") == "1");
 
-  REQUIRE(world.sql("SELECT id, phase, reason FROM tasks WHERE phase != 'merged'").empty());
+  const std::string unmerged = world.sql("SELECT id, phase, reason FROM tasks WHERE phase != 'merged'");
+  CAPTURE(unmerged);
+  REQUIRE(unmerged.empty());
   CHECK(world.sh("git log --format=%B | grep '^Task: ' | sort | uniq -u | wc -l") == "50");
   CHECK(world.sh("git rev-list --count main") == "51");
   CHECK(world.sh("cat shared-* | sort | uniq -u | wc -l; cat shared-* | wc -l; ls T-*.txt | wc -l; git "
