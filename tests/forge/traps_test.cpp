@@ -322,13 +322,13 @@ TEST_CASE("GitLab's refusals to merge are not taken for a bad token") {
   CHECK_THAT(rig.pull(number).needs, Has("something_new"));
 }
 
-TEST_CASE("an unchanged pull request costs GitLab and Gitea two requests") {
+TEST_CASE("an unchanged pull request costs GitLab two requests, and Gitea three") {
   Rig rig{GENERATE("gitea", "gitlab")};
   const std::vector<int> numbers = open_many(rig, 5);
   eventually([&] {
     const std::size_t before = rig.site.requests().size();
     rig.api.pulls(numbers);
-    return rig.site.requests().size() - before <= 2 * numbers.size() + 2;
+    return rig.site.requests().size() - before <= (rig.site.kind() == "gitlab" ? 2 : 3) * numbers.size() + 2;
   });
   rig.site.approve("reviewer", numbers[0]);
   rig.site.comment_on_pull("reviewer", numbers[1], "New");

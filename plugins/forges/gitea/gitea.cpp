@@ -196,7 +196,6 @@ Value Gitea::create_comment(View request) {
 }
 
 void Gitea::edit_comment(View request) {
-  api_.cache().put(conversation_key(request), nullptr);
   api_.write("PATCH", repository_ + "/issues/comments/" + escape(request["id"].text()),
              {{"body", request["body"].text()}});
 }

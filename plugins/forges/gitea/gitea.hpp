@@ -51,7 +51,7 @@ class Gitea {
   Array list_pulls(const std::string& query, const Paging& paging = {});
   View rules_of(std::string_view branch);
   Array checks_of(View pull);
-  Value conversation_of(View pull);
+  Value submitted_reviews(View pull);
   Array threads_of(View pull, View reviews);
   Object whole_pull(View pull);
   // Its id; empty when there is none.

@@ -192,20 +192,18 @@ Array Gitea::checks_of(View pull) {
   return checks;
 }
 
-// Each comment and review moves `updated_at`, which counts whole seconds and so is trusted only once it is
-// past.
-Value Gitea::conversation_of(View pull) {
+// Each review moves `updated_at`, which counts whole seconds and so is trusted only once it is past.
+Value Gitea::submitted_reviews(View pull) {
   const bool is_past = time_of(pull["updated_at"]) + 2 <= pull["read_at"].number();
   const std::string fingerprint = text_of(pull["id"]) + " " + text_of(pull["updated_at"]) + " " +
                                   text_of(pull["comments"]) + " " + text_of(pull["head"]["sha"]);
-  return api_.remember(conversation_key(pull), is_past ? fingerprint : "", [&]() -> Value {
+  return api_.remember("reviews " + text_of(pull["number"]), is_past ? fingerprint : "", [&]() -> Value {
     Array reviews;
     for (const Value& review : api_.list(pull_path(pull) + "/reviews?limit=50")) {
       if (is_any(View{review}["state"], {"APPROVED", "REQUEST_CHANGES", "COMMENT"}))
         reviews.push_back(review);
     }
-    return Object{{"reviews", reviews},
-                  {"comments", pull["comments"].integer() > 0 ? comments(pull) : Value(Array{})}};
+    return reviews;
   });
 }
 
@@ -255,11 +253,11 @@ Object Gitea::whole_pull(View pull) {
   result["merged_by"] = pull["merged_by"]["login"].text();
   const Array checks = checks_of(pull);
   result["checks"] = checks;
-  const Value read = conversation_of(pull);
-  const View conversation{read};
-  result["comments"] = conversation["comments"].items();
-  result["reviews"] = reviews_of(conversation["reviews"]);
-  result["threads"] = threads_of(pull, conversation["reviews"]);
+  // An edit to a comment leaves no trace on the pull request.
+  if (pull["comments"].integer() > 0) result["comments"] = comments(pull);
+  const Value reviews = submitted_reviews(pull);
+  result["reviews"] = reviews_of(reviews);
+  result["threads"] = threads_of(pull, reviews);
   if (pull["state"].text() != "open") return result;
 
   const View rules = rules_of(pull["base"]["ref"].text());
@@ -268,7 +266,7 @@ Object Gitea::whole_pull(View pull) {
       rules["block_on_outdated_branch"] ? rules["block_on_outdated_branch"] : View{learnt}["refuses"];
   result["conflicts"] = !pull["mergeable"].flag() && !pull["draft"].flag();
   result["behind"] = strict.flag() && pull["merge_base"].text() != rules["commit"]["id"].text();
-  result["needs"] = needs_of(rules, conversation["reviews"]);
+  result["needs"] = needs_of(rules, reviews);
   result["required_checks"] = required_checks(rules, checks);
   return result;
 }
