@@ -40,7 +40,8 @@ class Scripted {
       execFileSync('openssl', [...key, ...words.split(' ')], {cwd: directory, stdio: 'pipe'});
     openssl('-subj /CN=authority -keyout ca.key -out ca.pem');
     openssl(
-      '-subj /CN=forge -addext subjectAltName=IP:127.0.0.1 -CA ca.pem -CAkey ca.key -keyout key.pem -out cert.pem',
+      '-subj /CN=forge -addext subjectAltName=IP:127.0.0.1 ' +
+        '-CA ca.pem -CAkey ca.key -keyout key.pem -out cert.pem',
     );
     const read = (name) => fs.readFileSync(path.join(directory, name));
     return this.serve({key: read('key.pem'), cert: read('cert.pem')});
