@@ -242,7 +242,7 @@ TEST_CASE("each method merges only the given head, with the given words") {
     CHECK(result_of(rig.merge(number, head, method)) == "merged");
     CHECK(result_of(rig.merge(number, head, method)) == "merged");
 
-    CHECK(rig.sh("git push -q origin :" + name + "; git fetch -q; git show origin/main:" + name + ".txt") ==
+    CHECK(rig.sh(fmt::format("git push -q origin :{0}; git fetch -q; git show origin/main:{0}.txt", name)) ==
           "work\nwork");
     CHECK(rig.sh("git log -1 --format=%B origin/main") ==
           (method == MergeMethod::rebase ? "Write rebase.txt" : "The title\n\nThe message."));
