@@ -194,3 +194,15 @@ TEST_CASE("forge poll and forge publish are dry by default, and a key is publish
   CHECK(publish("Text", "a<!--b")["kind"] == "ValidationError");
   CHECK(publish(" ")["kind"] == "ValidationError");
 }
+
+TEST_CASE("a queued issue keeps its trusted comments when its text is edited") {
+  const std::string kind = GENERATE(from_range(forge_kinds()));
+  CAPTURE(kind);
+  const Hosted world{kind};
+  const int issue = world.open_labelled();
+  world.forge.comment_on_issue("maintainer", issue, "Use tabs.");
+  world.sync();
+  world.forge.edit_issue("maintainer", issue, "Newer words.");
+  world.sync();
+  CHECK_THAT(world.show()["description"], Has("Newer words.") && Has("Use tabs."));
+}

@@ -208,3 +208,33 @@ TEST_CASE("a tracked pull request gets a fix on its own branch, which stays afte
   CHECK(world.as_maintainer("one", "git rev-parse HEAD~1") == pull.head);
   CHECK(world.pull(1).state == "open");
 }
+
+TEST_CASE("a label that is removed just before the checks pass stops the merge") {
+  const std::string kind = GENERATE(from_range(forge_kinds()));
+  CAPTURE(kind);
+  const Hosted world{kind, adds_a_line, "merge.policy = 'auto'"};
+  const int issue = world.open_labelled();
+  world.sync();
+  const Seen pull = world.open_pull();
+  world.forge.unlabel("maintainer", issue, "drudge:queue");
+  world.pass(pull);
+  CHECK_THAT(world.sync_until("BLOCKED/stopped")["reason"], Has("was removed"));
+  CHECK(world.pull().state == "open");
+}
+
+TEST_CASE("a pull request that someone retargets, or makes a draft, is not merged", "[gitea]") {
+  const Hosted world{"gitea", adds_a_line, "merge.policy = 'auto'"};
+  world.as_maintainer("main", "git push -q origin HEAD:refs/heads/release");
+  const Seen pull = world.open_pull();
+  const auto edit = [&](std::string_view fields) {
+    world.forge.special("api",
+                        fmt::format(R"(["maintainer", "PATCH", "/pulls/{}", {}])", pull.number, fields));
+  };
+  edit(R"({"base": "release"})");
+  world.pass(pull);
+  CHECK_THAT(world.sync_until("ACCEPTED/waiting_forge")["reason"], Has("now aims at release"));
+  edit(R"({"base": "main", "title": "WIP: hold"})");
+  world.sync_until_true([&] { return contains(world.show()["reason"], "a draft"); });
+  edit(R"({"title": "Go on"})");
+  world.sync_until("DONE/merged");
+}

@@ -380,7 +380,7 @@ TEST_CASE("Gitea's labels of one name are all removed, and comments at one line 
   CHECK(trouble_of([&] { rig.api.resolve(number, threads[0].id); }) == "rejected");
 }
 
-TEST_CASE("an edit on Gitea shows at the first read, and in a public repository also behind a comment") {
+TEST_CASE("an edit on Gitea shows behind a comment, and in a private repository any comment may hide one") {
   Rig rig{"gitea"};
   const bool is_public = GENERATE(false, true);
   if (is_public) rig.site.special("api", R"(["maintainer", "PATCH", "", {"private": false}])");
@@ -388,10 +388,10 @@ TEST_CASE("an edit on Gitea shows at the first read, and in a public repository 
   const int edited = rig.site.open_issue("outsider", "Help", "Harmless");
   for (const int number : {untouched, edited}) rig.site.label("maintainer", number, "go");
   rig.site.edit_issue("outsider", edited, "Harmful");
-  if (is_public) rig.site.comment_on_issue("outsider", edited, "Nothing has changed");
+  rig.site.comment_on_issue("outsider", edited, "Nothing has changed");
   rig.site.comment_on_issue("outsider", untouched, "Thanks");
   CHECK(rig.api.issue(edited, "go").edited_since);
-  CHECK_FALSE(rig.api.issue(untouched, "go").edited_since);
+  CHECK(rig.api.issue(untouched, "go").edited_since != is_public);
   rig.site.comment_on_issue("outsider", edited, "Really");
   CHECK(rig.api.issue(edited, "go").edited_since);
 }

@@ -61,6 +61,12 @@ class Reading {
     return comment.is_bot || is_listed(round_.settings().bots, comment.author);
   }
 
+  // Its author has been added to forge.trusted since it was passed over.
+  bool is_trusted_since(const Remark& remark, const forge::Comment& comment) const {
+    return remark.handling == Handling::ignored && is_listed(round_.settings().trusted, comment.author) &&
+           counts(comment);
+  }
+
   void take(Remark& remark, const forge::Comment& comment, const std::string& text) {
     remark.handling = round_.settings().feedback && !offer_.link.from_fork ? Handling::taken : Handling::open;
     remark.is_bot = is_bot(comment);
@@ -72,7 +78,7 @@ class Reading {
 
   void read(const std::string& key, const forge::Comment& comment, std::string_view verb) {
     const auto [entry, is_new] = offer_.link.remarks.try_emplace(key);
-    if (is_new && counts(comment))
+    if ((is_new || is_trusted_since(entry->second, comment)) && counts(comment))
       take(entry->second, comment,
            fmt::format("{} {}:\n{}", comment.author, verb, clip(visible_text(comment.body), longest_remark)));
   }
@@ -80,6 +86,9 @@ class Reading {
   void read(const forge::Thread& thread) {
     if (thread.resolved || thread.comments.empty()) return;
     Remark& remark = offer_.link.remarks["thread:" + thread.id];
+    if (std::ranges::any_of(thread.comments,
+                            [&](const forge::Comment& each) { return is_trusted_since(remark, each); }))
+      remark.read_to.clear();
     if (remark.read_to == thread.comments.back().id) return;
     const auto last_read = std::ranges::find(thread.comments, remark.read_to, &forge::Comment::id);
     const forge::Comment* newest = nullptr;
@@ -141,6 +150,15 @@ void reply_in_thread(Ledger& ledger, Offer& offer, const forge::Thread& thread, 
   carry_out(ledger, key, {send, ask});
 }
 
+// drudge's own reply may be there already, from a sync that was cut short.
+bool has_unread(const Offer& offer, const forge::Thread& thread, const Remark& remark) {
+  for (auto comment = thread.comments.rbegin(); comment != thread.comments.rend(); ++comment) {
+    if (comment->id == remark.read_to) return false;
+    if (!offer.forge.own_marker(*comment)) return true;
+  }
+  return true;
+}
+
 void answer(Ledger& ledger, Offer& offer) {
   const bool has_threads = offer.forge.traits().resolves_threads;
   Strings owed;
@@ -157,8 +175,7 @@ void answer(Ledger& ledger, Offer& offer) {
     }
     // A bot would take a reply for a request.
     if (!remark.is_bot) reply_in_thread(ledger, offer, *thread, remark);
-    if (remark.head == offer.change.pushed || thread->resolved ||
-        thread->comments.back().id != remark.read_to)
+    if (remark.head == offer.change.pushed || thread->resolved || has_unread(offer, *thread, remark))
       continue;
     offer.forge.api().resolve(offer.link.number, thread->id);
     thread->resolved = true;
@@ -232,6 +249,11 @@ std::string open_feedback(const Offer& offer) {
   for (const auto& entry : stances(*offer.pull)) {
     const forge::Review& review = *entry.second;
     if (review.stance != forge::Stance::changes_requested) continue;
+    if (!review.is_bot && !offer.forge.trusts_person(review.author).has_value())
+      return fmt::format(
+          "{} has asked for changes on {}, and the forge does not say whether they can write; dismiss the "
+          "review, or list them in forge.trusted",
+          review.author, offer.link.url);
     // One with no text of its own has it in its threads, or in the conversation.
     const auto is_theirs = [&](const forge::Thread& thread) {
       return !thread.comments.empty() && thread.comments.front().author == review.author;

@@ -133,11 +133,15 @@ class Taker {
     if (std::exchange(link.text_hash, hash_of(issue)) == hash_of(issue) || !link.task_id) return;
     const Status status = get_task(ledger_, *link.task_id).status;
     if (status != Status::inbox && (status != Status::ready || !forge_.trusts(issue))) return;
+    const std::string comments =
+        status == Status::ready ? trusted_comments(forge_.api().comments(forge::On::issue, link.number)) : "";
     const TaskLock lock{ledger_, *link.task_id};
     Transaction transaction{ledger_};
     Task task = get_task(ledger_, *link.task_id);
     if (task.status != status) return;
     set_text(task, issue);
+    task.description += comments;
+    tidy_ticket(task);
     save_task(transaction, task, "task.updated");
     transaction.commit();
   }
@@ -244,9 +248,10 @@ class Taker {
       const TaskLock lock{ledger_, *link.task_id};
       Transaction transaction{ledger_};
       Task task = get_task(ledger_, *link.task_id);
-      if (is_released(task) || task.status == Status::blocked || task.phase == Phase::taken) return;
+      if (is_released(task) || task.phase == Phase::stopped || task.phase == Phase::taken) return;
       const std::string why = fmt::format("the label {} was removed", settings_.queue_label);
-      task.move_to(sessions_of(ledger_, task.id).empty() ? std::nullopt : std::optional{Phase::stopped}, why);
+      const bool has_begun = task.status == Status::blocked || !sessions_of(ledger_, task.id).empty();
+      task.move_to(has_begun ? std::optional{Phase::stopped} : std::nullopt, why);
       save_task(transaction, task, "task.stopped", {{"actor", "the forge"}});
       save_issue(transaction, link);
       transaction.commit();

@@ -4,6 +4,7 @@
 
 #include "forge/effects.hpp"
 #include "ledger/changes.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/notifications.hpp"
 #include "model/forge_text.hpp"
 #include "pipeline/forge/round.hpp"
@@ -18,8 +19,13 @@ namespace {
 constexpr int most_tries = 10;
 
 // What only people can give. A Task that waits for it holds up no other.
-std::string wanted_from_people(const Case& at) {
+std::string wanted_from_people(const Round& round, const Case& at) {
   for (const Offer& offer : at.offers) {
+    if (offer.pull->base != offer.change.base_branch)
+      return fmt::format("{} now aims at {}, but was checked against {}", offer.link.url,
+                         clip(printable(offer.pull->base), 200), offer.change.base_branch);
+    if (offer.pull->draft && (offer.link.tracked || !round.settings().draft))
+      return fmt::format("someone has made {} a draft", offer.link.url);
     if (std::string open = open_feedback(offer); !open.empty()) return open;
     if (!offer.pull->needs.empty())
       return fmt::format("{} needs {}", offer.link.url, clip(printable(offer.pull->needs), 300));
@@ -60,6 +66,29 @@ bool watch_queue(Round& round, Case& at) {
   return true;
 }
 
+// Issues are read less often than pull requests, so this may be news.
+std::string withdrawal(Round& round, const Case& at) {
+  const auto link = issue_of(round.site.ledger, at.task.id);
+  if (!link || !link->is_open) return {};
+  const forge::IssueDetail issue = round.forges.to(link->repository).api().issue(link->number);
+  if (issue.state != forge::State::open) return link->url + " was closed";
+  if (link->was_asking && !is_listed(issue.labels, round.settings().queue_label))
+    return fmt::format("the label {} was removed", round.settings().queue_label);
+  return {};
+}
+
+// Checks that skip drafts get their grace from here on.
+bool mark_ready(Round& round, Case& at, Offer& offer) {
+  const int tries = offer.link.merge_tries + 1;
+  if (tries > most_tries) return refuse(round, at, fmt::format("{} stays a draft", offer.link.url));
+  offer.link.start_over(now());
+  offer.link.merge_tries = tries;
+  at.save_links(round.site.ledger);
+  offer.forge.api().edit_pull(offer.link.number, {.ready = true});
+  round.look_again(now() + 500ms);
+  return true;
+}
+
 // Whether all that allowed the merge still holds, on a reading that no cache has helped.
 bool still_holds(Round& round, Case& at) {
   for (Offer& offer : at.offers) {
@@ -70,7 +99,7 @@ bool still_holds(Round& round, Case& at) {
     offer.verdict = weigh_checks(*offer.pull, offer.link, round.settings().checks_grace, now());
     if (!is_green(offer)) return false;
   }
-  return !take_feedback(round, at) && wanted_from_people(at).empty();
+  return !take_feedback(round, at) && wanted_from_people(round, at).empty();
 }
 
 MergeAnswer ask_to_merge(Round& round, const Case& at, Offer& offer) {
@@ -119,7 +148,7 @@ bool merge_next(Round& round, Case& at) {
 bool merge_on_forge(Round& round, Case& at) {
   Ledger& ledger = round.site.ledger;
   if (watch_queue(round, at)) return true;
-  const std::string wanted = wanted_from_people(at);
+  const std::string wanted = wanted_from_people(round, at);
   const bool is_ready = std::ranges::all_of(at.offers, is_green);
   if (!wanted.empty()) {
     if (!at.move(ledger, Phase::waiting_forge, wanted, "merge.waiting")) return false;
@@ -136,11 +165,8 @@ bool merge_on_forge(Round& round, Case& at) {
     return true;
   }
   if (at.task.phase != Phase::merging || !at.first_in_line || at.blocker_is_unmerged) return false;
-  for (const Offer& offer : at.offers) {
-    if (!offer.pull->draft) continue;
-    offer.forge.api().edit_pull(offer.link.number, {.ready = true});
-    round.look_again(now() + 500ms);
-    return true;
+  for (Offer& offer : at.offers) {
+    if (offer.pull->draft) return mark_ready(round, at, offer);
   }
   if (begin_update(round, at, Update::always)) return true;
   if (!is_ready)
@@ -160,6 +186,8 @@ bool merge_on_forge(Round& round, Case& at) {
                    fmt::format("it merges at {}, if nothing comes up (forge.settle)", local_time(settled)),
                    "merge.waiting");
   }
+  if (const std::string why = withdrawal(round, at); !why.empty())
+    return at.move(ledger, Phase::stopped, why, "task.stopped");
   if (still_holds(round, at)) return merge_next(round, at);
   round.look_again(now() + 500ms);
   return true;

@@ -32,15 +32,23 @@ std::optional<Kept> follow(const Offer& offer, const Commit& tip) {
   return kept;
 }
 
+// Its dependants start from the base as it was last fetched, if the forge is out of reach then.
+Commit fetch_merge(Connection& forge, const forge::Pull& pull) try {
+  const Commit base = fetch_base(forge, pull.base);
+  return pull.merge_commit.empty() ? base : pull.merge_commit;
+} catch (const ForgeFailure& failure) {
+  // The base of a stacked pull request may be gone by now.
+  if (failure.is_general() || pull.merge_commit.empty()) throw;
+  return pull.merge_commit;
+}
+
 }  // namespace
 
 bool notice_merges(Round& round, Case& at) {
   std::vector<const Offer*> merged;
   for (Offer& offer : at.offers) {
     if (!offer.pull || offer.pull->state != forge::State::merged) continue;
-    // Its dependants start from the base as it was last fetched, if the forge is out of reach then.
-    const Commit base = fetch_base(offer.forge, offer.pull->base);
-    offer.change.merged = offer.pull->merge_commit.empty() ? base : offer.pull->merge_commit;
+    offer.change.merged = fetch_merge(offer.forge, *offer.pull);
     offer.change.pushed = offer.pull->head.empty() ? offer.change.pushed : offer.pull->head;
     offer.change.drop_candidate();
     offer.link.care = Care::merged;

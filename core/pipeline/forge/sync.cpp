@@ -53,6 +53,7 @@ class Sync {
       if (extent_ != Extent::news) store_poll([&](Poll& poll) { due_before_ = poll.next_at = now() + 1s; });
       for (int number = 0; number < most_rounds && go_round(number == 0 ? extent_ : Extent::news); ++number) {
       }
+      if (failure_of_a_task_) std::rethrow_exception(failure_of_a_task_);
     } catch (const Error& error) {
       record_trouble(error);
       throw;
@@ -66,6 +67,14 @@ class Sync {
   }
 
  private:
+  // What is wrong with one Task is reported once the others have been served.
+  void tend_all(const std::vector<TaskId>& tasks) try {
+    tend(round_, tasks);
+  } catch (const ForgeFailure& failure) {
+    if (failure.is_general()) throw;
+    failure_of_a_task_ = std::current_exception();
+  }
+
   // Says whether there is news for another.
   bool go_round(Extent extent) {
     const ProjectId project = round_.project.id;
@@ -84,7 +93,7 @@ class Sync {
     for (const TaskId& id : news) {
       if (get_task(ledger_, id).status == Status::accepted) add_once(tasks, id);
     }
-    tend(round_, tasks);
+    tend_all(tasks);
     for (const TaskId& id :
          extent == Extent::news ? std::vector<TaskId>{} : tasks_in_phase(ledger_, Phase::question)) {
       if (get_task(ledger_, id).project_id == project) hear_answers(round_, id);
@@ -136,6 +145,10 @@ class Sync {
                                                                      ? forge::TroubleKind::auth
                                                                      : forge::TroubleKind::unavailable};
     trouble.message = clip(mask_secrets(error.full_text()), 2 * KiB);
+    if (trouble.kind == forge::TroubleKind::rate_limited && trouble.retry_at &&
+        !contains(trouble.message, "rate limited"))
+      trouble.message =
+          fmt::format("rate limited until {}: {}", local_time(*trouble.retry_at), trouble.message);
     store_poll([&](Poll& poll) {
       const Duration lasted = poll.trouble ? now() - poll.troubled_since : 0s;
       const Duration longest = std::max<Duration>(round_.settings().poll, 5min);
@@ -151,6 +164,7 @@ class Sync {
   Poll poll_;
   Instant due_before_;
   Intake intake_;
+  std::exception_ptr failure_of_a_task_;
 };
 
 }  // namespace

@@ -96,8 +96,9 @@ Value Gitea::note_texts(const Array& issues) {
     const View known = View{before}[text_of(issue["number"])];
     const std::string text = digest(issue["body"].text());
     if (known["text"].text() == text) continue;
+    // At first sight, whatever happened last may hide an edit from the second before it.
     texts[text_of(issue["number"])] =
-        Object{{"text", text}, {"changed", known ? time_of(issue["updated_at"]) : 0.0}};
+        Object{{"text", text}, {"changed", time_of(issue["updated_at"]) - (known ? 0 : 1)}};
   }
   if (texts != View{before}.members()) api_.cache().put(texts_key, texts);
   return texts;
