@@ -76,6 +76,23 @@ Kept put_aside(const Worktree& worktree, const TaskId& task, const std::string& 
   return kept;
 }
 
+// Once their pointers are committed the workspace looks clean, though the commits are only in the sandbox.
+Strings moved_submodules(const Worktree& worktree, const Commit& lent, const TreeStatus& status) {
+  Strings paths;
+  if (lent.empty() || status.head.empty() || lent == status.head ||
+      !fs::exists(worktree.path() / ".gitmodules"))
+    return paths;
+  const Strings fields = split(
+      worktree.git().run({"diff-tree", "-r", "-z", "--ignore-submodules=none", lent.text, status.head.text}),
+      '\0');
+  // Each file has two: ":OLD-MODE NEW-MODE ...", and its path.
+  for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
+    if (contains(fields[i], " 160000 ") && !contains(status.submodules, fields[i + 1]))
+      paths.push_back(fields[i + 1]);
+  }
+  return paths;
+}
+
 void empty_out(const Worktree& worktree, const TaskId& task, std::vector<Kept>& kept) {
   const auto keep = [&](std::vector<Kept> more) { std::ranges::move(more, std::back_inserter(kept)); };
   const Clone* clone = worktree.clone();
@@ -85,6 +102,11 @@ void empty_out(const Worktree& worktree, const TaskId& task, std::vector<Kept>& 
   const std::vector<Commit> others =
       clone != nullptr ? clone->bring_back(status.head) : std::vector<Commit>{};
   keep(park(worktree, status, task).kept);
+  if (clone != nullptr) {
+    TreeStatus moved;
+    moved.submodules = moved_submodules(worktree, clone->loan().commit, status);
+    park_inner_repositories(worktree, worktree.git(), moved, task, kept);
+  }
   if (clone == nullptr || !clone->is_lent(status.head)) keep(pin_if_unreachable(worktree, status.head, task));
   for (const Commit& commit : others) keep(pin_if_unreachable(worktree, commit, task));
   if (status.head.empty()) {

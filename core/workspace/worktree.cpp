@@ -19,6 +19,19 @@ FileLock lock_worktrees(const ProjectPaths& project) {
   return FileLock::acquire(project.state() / "worktrees.lock");
 }
 
+// Either mark hides a file's changes from git, so that checks would pass on what was never committed.
+void unmark_files(const Git& git, bool is_sparse) {
+  std::string assumed;
+  std::string skipped;
+  for (const std::string& entry : split(git.attempt({"ls-files", "-v", "-z"}).out, '\0')) {
+    if (entry.size() < 3) continue;
+    if (entry[0] == 'h' || entry[0] == 's') assumed += entry.substr(2) + '\0';
+    if (!is_sparse && (entry[0] == 'S' || entry[0] == 's')) skipped += entry.substr(2) + '\0';
+  }
+  if (!assumed.empty()) git.run({"update-index", "--no-assume-unchanged", "-z", "--stdin"}, assumed);
+  if (!skipped.empty()) git.run({"update-index", "--no-skip-worktree", "-z", "--stdin"}, skipped);
+}
+
 }  // namespace
 
 Worktree::Worktree(ProjectPaths project, int slot, std::string repository, const Git::Wrap& wrap,
@@ -113,8 +126,10 @@ void Worktree::clear_debris(const std::string& branch) const {
   for (const char* name :
        {"MERGE_AUTOSTASH", "index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer"})
     fs::remove_all(own / name);
+  if (branch.empty()) return;
   const fs::path lock = "refs/heads/" + branch + ".lock";
-  if (!branch.empty() && is_plainly_inside(common_directory(), lock)) remove_tree(common_directory() / lock);
+  if (is_plainly_inside(common_directory(), lock)) remove_tree(common_directory() / lock);
+  unmark_files(git_, is_sparse());
 }
 
 void Worktree::bring(const Commit& commit) const {

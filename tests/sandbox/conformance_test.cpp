@@ -213,6 +213,22 @@ add ../lib inner; add . lib; git -c protocol.file.allow=always submodule -q upda
   CHECK(world.sh("git show " + task["kept/1/ref"] + ":name") == "edited");
 }
 
+TEST_CASE("a commit in a submodule is kept, also once its pointer is committed") {
+  const Enclosed world{"echo edited > lib/name; git -C lib commit -qam Edit; git commit -qam 'Move lib'"};
+  world.sh(R"(git init -q ../lib; echo lib > ../lib/name; git -C ../lib add .; git -C ../lib commit -qm Begin
+git -c protocol.file.allow=always submodule -q add "$SCRATCH/lib" lib; git commit -qm "Add lib")");
+  const Answer task = world.finish();
+  CHECK(world.sh(fmt::format("git show $(git rev-parse {}:lib):name", task["branch"])) == "edited");
+}
+
+TEST_CASE("a change that the agent hides from git is committed all the same") {
+  const std::string mark = GENERATE("skip-worktree", "assume-unchanged");
+  const Enclosed world{fmt::format(
+      "echo one > file; git add file; git commit -qm Add; git update-index --{} file; echo two > file",
+      mark)};
+  CHECK(world.sh(fmt::format("git show {}:file", world.finish()["branch"])) == "two");
+}
+
 TEST_CASE("limits hold where the backend has them, and doctor says where it has not") {
   const Enclosed world{R"(dd if=/dev/zero of=/dev/null bs=200M count=1 2>/dev/null || echo no memory
 sh -c 'for i in 1 2 3 4 5 6 7 8; do for j in 1 2 3 4 5 6 7 8; do sleep 60 & done; done' 2>/dev/null || echo no process)",

@@ -11,8 +11,8 @@ namespace {
 constexpr std::array installation_parts{"bin",     "lib",     "lib64",    "libexec", "include",
                                         "share",   "shims",   "versions", "version", "installs",
                                         "plugins", "pyenv.d", "rbenv.d",  "tools",   "pyvenv.cfg"};
-// A folder with one of these is a toolchain and nothing else: Go, a JDK, a conda prefix.
-constexpr std::array signs_of_a_toolchain{"pkg/tool", "lib/jvm.cfg", "conda-meta"};
+// A folder with one of these is a toolchain and nothing else: Go, a JDK, a conda prefix, Homebrew.
+constexpr std::array signs_of_a_toolchain{"pkg/tool", "lib/jvm.cfg", "conda-meta", "Cellar"};
 // Where version managers keep what their programs on PATH start, in the home.
 constexpr std::array managed{".rustup",    ".local/share/mise",      ".config/mise", ".tool-versions",
                              ".local/lib", ".local/share/uv/python", ".asdf"};
@@ -20,6 +20,11 @@ constexpr std::array managed{".rustup",    ".local/share/mise",      ".config/mi
 bool is_there(const fs::path& path) {
   std::error_code unreadable;
   return fs::exists(path, unreadable);
+}
+
+fs::path resolved(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::weakly_canonical(path, unreadable);
 }
 
 class Finder {
@@ -80,8 +85,10 @@ class Finder {
            std::ranges::any_of(shown_, [&](const fs::path& other) { return is_within(path, other); });
   }
   bool is_private(const fs::path& path) const {
-    return path == "/tmp" ||
-           std::ranges::any_of(private_, [&](const fs::path& other) { return is_within(other, path); });
+    const fs::path real = resolved(path);
+    return real == "/tmp" || std::ranges::any_of(private_, [&](const fs::path& other) {
+             return is_within(other, path) || is_within(resolved(other), real);
+           });
   }
 
   void show_installation_of(const fs::path& folder) {
