@@ -7,8 +7,10 @@ using namespace drudge;
 using namespace drudge::testing;
 
 TEST_CASE("a hundred unchanged pull requests cost at most 5 requests for each poll") {
-  if (!variable("DRUDGE_TEST_FORGES"))
-    return WARN("SKIPPED: the cost of a poll, since DRUDGE_TEST_FORGES is not set");
+  if (!variable("DRUDGE_TEST_FORGES")) {
+    WARN("SKIPPED: the cost of a poll, since DRUDGE_TEST_FORGES is not set");
+    return;
+  }
   const Hosted world{"github"};
   world.as_maintainer("main",
                       "for i in $(seq 100); do git switch -qC b$i origin/main; echo $i > $i; git add .; git "
