@@ -74,7 +74,7 @@ TEST_CASE("a queued task starts sooner than with pueue, and the idle daemon slee
     // pueue looks at its queue on a tick, so the rounds are spread over it.
     poll(nullptr, 0, round * 37 % 300);
     const double taken = until_begun(world, {pueue, "add", command});
-    wait_until([&] { return !contains(world.sh(pueue + " status --json"), "Running"); });
+    wait_until([&] { return !contains(world.sh(pueue + " status --json"), R"("Running":)"); });
     return taken;
   };
   compare("task add --queue, to the start", ours, "pueue add", theirs, 0.5);
