@@ -12,7 +12,9 @@ namespace {
 // gets through.
 class Saboteur {
  public:
-  Saboteur(const Hosted& world, bool kills) : world_{world}, kills_{kills} { arm(); }
+  Saboteur(const Hosted& world, bool kills) : world_{world}, kills_{kills} {
+    kills ? arm() : void(world.forge.special("dropEachNewReply"));
+  }
 
   void sync() {
     const pid_t sync = world_.start({"forge", "sync"});
@@ -24,10 +26,10 @@ class Saboteur {
   Strings struck;
 
  private:
-  void arm() { kills_ ? world_.forge.hold_reply(skip_) : world_.forge.drop_reply(skip_); }
+  void arm() { world_.forge.hold_reply(skip_); }
 
   void strike() {
-    if (kills_) world_.kill_everything();
+    world_.kill_everything();
     struck.push_back(world_.sql(
         "SELECT group_concat(substr(key, 1, instr(key, ':') - 1)) FROM effects WHERE state = 'sent'"));
     const std::string progress = world_.sql(
@@ -69,11 +71,17 @@ TEST_CASE("with each write's reply dropped, or drudge killed after it, nothing i
   world.forge.review_line("reviewer", first.number, "T-1.txt", "Once more.");
   sync_until([&] { return world.pull().head != first.head; });
   world.pass(world.pull());
-  sync_until(
-      [&] { return world.sql("SELECT care FROM pulls") == "settled" && world.issue().labels.empty(); });
+  sync_until([&] {
+    return world.sql("SELECT care FROM pulls") == "settled" && world.issue().labels.empty() &&
+           world.sql("SELECT count(*) FROM issues") == "2";
+  });
 
-  CHECK_THAT(join(saboteur.struck, " "),
-             Has("status") && Has("push") && Has("pull") && Has("issue") && Has("reply") && Has("merge"));
+  if (!kills)
+    CHECK(std::stoi(world.forge.special("droppedReplies")) >=
+          std::stoi(world.sql("SELECT count(*) FROM effects")));
+  CHECK_THAT(
+      kills ? join(saboteur.struck, " ") : world.sql("SELECT substr(key, 1, instr(key, ':')) FROM effects"),
+      Has("status") && Has("push") && Has("pull") && Has("issue") && Has("reply") && Has("merge"));
   CHECK(world.show().state() == "DONE/merged");
   CHECK(world.forge.pulls().size() == 1);
   CHECK(world.forge.issues().size() == 2);

@@ -85,7 +85,9 @@ function completed(given, value, problems, where = '') {
   if (typeof value !== 'object') return value;
   const result = {};
   for (const key of new Set([...Object.keys(value), ...schema.required])) {
-    if (!schema.properties[key]) problems.push(`unknown key ${where}/${key}`);
+    // The description requires some keys that it does not describe.
+    if (!schema.properties[key] && !(key in value)) result[key] = null;
+    else if (!schema.properties[key]) problems.push(`unknown key ${where}/${key}`);
     else if (value[key] !== undefined || schema.required.includes(key))
       result[key] = completed(schema.properties[key], value[key], problems, `${where}/${key}`);
   }

@@ -13,6 +13,7 @@ class FaultyProxy {
   #seen = [];
   #trap = null;
   #sprung = false;
+  #dropped = null;
   #limitedUntil = 0;
   #status = 0;
   #path;
@@ -58,6 +59,11 @@ class FaultyProxy {
 
     const answer = await this.#forward(request, body);
     entry.free ||= answer.status === 304;
+    if (entry.write && this.#dropped && !this.#dropped.has(line + body)) {
+      this.#dropped.add(line + body);
+      response.destroy();
+      return undefined;
+    }
     if (!entry.write || !this.#trap || this.#trap.skip-- > 0) return answer;
     if (this.#trap.drops) response.destroy();
     this.#trap = null;
@@ -76,6 +82,15 @@ class FaultyProxy {
   dropReply(skip) {
     this.#trap = {skip, drops: true};
     this.#sprung = false;
+  }
+
+  // Only a write that is repeated word for word gets its reply.
+  dropEachNewReply() {
+    this.#dropped = new Set();
+  }
+
+  droppedReplies() {
+    return this.#dropped.size;
   }
 
   holdReply(skip) {
