@@ -228,7 +228,7 @@ TEST_CASE("a pull request that someone retargets, or makes a draft, is not merge
   const Seen pull = world.open_pull();
   const auto edit = [&](std::string_view fields) {
     world.forge.special("api",
-                        fmt::format(R"(["maintainer", "PATCH", "/pulls/{}", {}])", pull.number, fields));
+                        fmt::format(R"(["maintainer", "PATCH", "pulls/{}", {}])", pull.number, fields));
   };
   edit(R"({"base": "release"})");
   world.pass(pull);
