@@ -79,9 +79,7 @@ Kept put_aside(const Worktree& worktree, const TaskId& task, const std::string& 
 // Once their pointers are committed the workspace looks clean, though the commits are only in the sandbox.
 Strings moved_submodules(const Worktree& worktree, const Commit& lent, const TreeStatus& status) {
   Strings paths;
-  if (lent.empty() || status.head.empty() || lent == status.head ||
-      !fs::exists(worktree.path() / ".gitmodules"))
-    return paths;
+  if (lent.empty() || status.head.empty() || !fs::exists(worktree.path() / ".gitmodules")) return paths;
   const Strings fields = split(
       worktree.git().run({"diff-tree", "-r", "-z", "--ignore-submodules=none", lent.text, status.head.text}),
       '\0');
@@ -102,11 +100,6 @@ void empty_out(const Worktree& worktree, const TaskId& task, std::vector<Kept>& 
   const std::vector<Commit> others =
       clone != nullptr ? clone->bring_back(status.head) : std::vector<Commit>{};
   keep(park(worktree, status, task).kept);
-  if (clone != nullptr) {
-    TreeStatus moved;
-    moved.submodules = moved_submodules(worktree, clone->loan().commit, status);
-    park_inner_repositories(worktree, worktree.git(), moved, task, kept);
-  }
   if (clone == nullptr || !clone->is_lent(status.head)) keep(pin_if_unreachable(worktree, status.head, task));
   for (const Commit& commit : others) keep(pin_if_unreachable(worktree, commit, task));
   if (status.head.empty()) {
@@ -146,6 +139,11 @@ Parked park(const Worktree& worktree, const TreeStatus& status, const TaskId& ta
   }
   remove_tree(worktree.autostashes());
   park_inner_repositories(worktree, worktree.git(), status, task, parked.kept);
+  if (const Clone* clone = worktree.clone(); clone != nullptr && !clone->is_lent(status.head)) {
+    TreeStatus moved;
+    moved.submodules = moved_submodules(worktree, clone->loan().commit, status);
+    park_inner_repositories(worktree, worktree.git(), moved, task, parked.kept);
+  }
   return parked;
 }
 
