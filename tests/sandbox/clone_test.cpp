@@ -165,7 +165,8 @@ TEST_CASE("a Drudger changes between the host and a sandbox with nothing left ov
   Strings seen;
   for (const char* backend : {"host", "bwrap", "host"}) {
     world.set_settings(fmt::format("sandbox.backend = '{}'", backend));
-    seen.push_back(world.said(world.finish()["id"]) + world.sh("git worktree list | wc -l"));
+    const std::string kind = world.said(world.finish()["id"]);
+    seen.push_back(kind + world.sh("git worktree list | wc -l"));
   }
   CHECK(join(seen, " ") == "worktree2 clone1 worktree2");
   CHECK_FALSE(fs::exists(world.repository() / ".drudge/parked"));
