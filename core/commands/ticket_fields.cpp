@@ -102,8 +102,13 @@ std::vector<Parameter> with_ticket_fields(std::vector<Parameter> own) {
 }
 
 void apply_fields(const Site& site, const TicketFields& fields, Task& task) {
-  const auto set = [](auto& target, const auto& given) {
-    if (given) target = given.value();
+  const auto set = []<class Target, class Given>(Target& target, const Given& given) {
+    if (!given) return;
+    if constexpr (std::is_same_v<Target, Given>) {
+      target = given;
+    } else {
+      target = *given;
+    }
   };
   // What only repeated the title follows it.
   for (std::string* text : {&task.objective, &task.acceptance}) {

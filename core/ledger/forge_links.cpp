@@ -22,10 +22,10 @@ void save_issue(Transaction& transaction, const IssueLink& issue) {
 }
 
 std::vector<TaskId> tasks_numbered(const Ledger& ledger, std::optional<ProjectId> project, int number) {
-  const auto found = rows::column<TaskId>(ledger,
-                                          "SELECT task_id FROM issues WHERE number = ?1 AND task_id IS NOT "
-                                          "NULL AND (?2 IS NULL OR project_id = ?2)",
-                                          number, project);
+  auto found = rows::column<TaskId>(ledger,
+                                    "SELECT task_id FROM issues WHERE number = ?1 AND task_id IS NOT "
+                                    "NULL AND (?2 IS NULL OR project_id = ?2)",
+                                    number, project);
   if (!found.empty()) return found;
   return rows::column<TaskId>(ledger,
                               "SELECT task_id, max(pulls.rowid) FROM pulls CROSS JOIN tasks ON id = task_id "

@@ -1,6 +1,7 @@
 #include "session/recap.hpp"
 
 #include <deque>
+#include <ranges>
 
 #include "session/run_directory.hpp"
 
@@ -38,11 +39,11 @@ Strings lines_of(const Session& session) {
 std::string recap(const Sessions& sessions) {
   constexpr std::size_t most_bytes = 8 * KiB;
   std::string text;
-  for (auto session = sessions.rbegin(); session != sessions.rend(); ++session) {
-    const Strings lines = session->runs_agent() ? lines_of(*session) : Strings{};
-    for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-      if (text.size() + line->size() > most_bytes) return text;
-      text.insert(0, text.empty() ? *line : *line + "\n");
+  for (const Session& session : std::views::reverse(sessions)) {
+    const Strings lines = session.runs_agent() ? lines_of(session) : Strings{};
+    for (const std::string& line : std::views::reverse(lines)) {
+      if (text.size() + line.size() > most_bytes) return text;
+      text.insert(0, text.empty() ? line : line + "\n");
     }
   }
   return text;

@@ -189,7 +189,7 @@ std::vector<Kept> salvage(const Worktree& worktree, const TaskId& task) {
 }
 
 std::vector<Kept> give_up_on(const Worktree& worktree, const TaskId& task, const Error& failure) {
-  if (worktree.clone() == nullptr || !worktree.git().attempt({"--version"}).ok()) throw failure;
+  if (worktree.clone() == nullptr || !worktree.git().attempt({"--version"}).ok()) throw;
   const Kept kept = put_aside(
       worktree, task,
       fmt::format("a workspace that git could not read ({})", clip(first_line(failure.what()), 300)));

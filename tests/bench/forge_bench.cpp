@@ -32,5 +32,5 @@ TEST_CASE("a hundred unchanged pull requests cost at most 5 requests for each po
   fmt::print(
       "a poll of 100 unchanged pull requests: {:.1f} requests against the quota (at most 5), {:.1f} in all\n",
       static_cast<double>(counted) / polls, static_cast<double>(all.size() - before) / polls);
-  CHECK(counted <= 5 * polls);
+  CHECK(counted <= 5L * polls);
 }

@@ -11,7 +11,7 @@ Hosted::Hosted(const std::string& kind, const std::string& agent, const std::str
   env["FORGE_PASS"] = forge.token();
   add_machine_settings(fmt::format(
       "credentials = [{{url = '{}', token_env = 'FORGE_PASS', webhook_secret_env = 'HOOK'}}]", forge.url()));
-  set_settings(settings);
+  change_settings(settings);
   sh(fmt::format("git commit -qam Settings; git remote add origin {}; git push -q {} main", forge.git_url(),
                  forge.git_url_for("maintainer")));
 }
@@ -25,7 +25,7 @@ Hosted::~Hosted() {
   }
 }
 
-void Hosted::set_settings(const std::string& settings) const {
+void Hosted::change_settings(const std::string& settings) const {
   const auto usual = [&](const std::string& key, const char* value) {
     return contains(settings, key) ? "" : fmt::format("{} = '{}'\n", key, value);
   };

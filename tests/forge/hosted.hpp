@@ -20,7 +20,7 @@ class Hosted : public World {
                   const std::string& settings = "");
   ~Hosted();
 
-  void set_settings(const std::string& settings) const;
+  void change_settings(const std::string& settings) const;
   Answer sync() const { return ok({"forge", "sync"}); }
   // Syncs until the Task is in this state with no Session working, and has been shown so.
   Answer sync_until(const std::string& state, const std::string& task = "T-1") const;

@@ -62,7 +62,7 @@ TEST_CASE("automatic processing takes only what the settings name, from trusted 
   open("outsider", {"ready"});
   CHECK(world.sync()["queued"] == R"(["T-1"])");
   world.ok({"task", "abort", "T-1"});
-  world.set_settings("forge.auto_labels = ['ready']\nforge.auto_authors = ['@outsider', 'maintainer']");
+  world.change_settings("forge.auto_labels = ['ready']\nforge.auto_authors = ['@outsider', 'maintainer']");
   CHECK(world.sync()["queued"] == R"(["T-4"])");
 }
 

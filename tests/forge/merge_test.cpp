@@ -37,7 +37,7 @@ TEST_CASE("a missing approval is waited for outside the line, and the settle tim
   world.forge.approve("reviewer", pull.number);
   world.sync_until_true([&] { return contains(world.show()["reason"], "forge.settle"); });
   CHECK(world.pull().state == "open");
-  world.set_settings("merge.policy = 'auto'\nforge.settle = '1s'");
+  world.change_settings("merge.policy = 'auto'\nforge.settle = '1s'");
   world.sync_until("DONE/merged");
 }
 

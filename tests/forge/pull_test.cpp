@@ -98,9 +98,9 @@ TEST_CASE("no checks yet is not green, and none after the grace is no evidence")
   CHECK_THAT(world.sync_until("REVIEW/ci_failed")["reason"], Has("2 tests failed"));
   CHECK(world.pull().state == "open");
 
-  world.set_settings("forge.checks_grace = '200ms'\nmerge.policy = 'auto'");
+  world.change_settings("forge.checks_grace = '200ms'\nmerge.policy = 'auto'");
   CHECK_THAT(world.run()["reason"], Has("no verify command and no check"));
-  world.set_settings("forge.checks_grace = '200ms'\n" + merges_itself);
+  world.change_settings("forge.checks_grace = '200ms'\n" + merges_itself);
   CHECK(world.run().state() == "DONE/merged");
 }
 

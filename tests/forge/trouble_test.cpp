@@ -156,7 +156,7 @@ TEST_CASE("a self-hosted forge is not contacted until the credentials name it, a
              without + fmt::format("credentials = [{{url = '{}/', token_command = 'echo $FORGE_PASS'}}]",
                                    world.forge.url()));
   world.sync();
-  world.set_settings("credentials = []");
+  world.change_settings("credentials = []");
   CHECK_THAT(world.drudge({"config", "check"})["error"], Has("a project cannot set credentials"));
 }
 

@@ -204,26 +204,26 @@ bool claim(Round& round, const Task& task, const IssueLink& issue,
            const std::vector<forge::Comment>& comments) {
   Connection& forge = round.forges.to(issue.repository);
   const std::string ours = installation_id(round.site.ledger);
-  const auto holder = [&](const std::vector<forge::Comment>& all) {
+  const auto is_ours = [&](const std::vector<forge::Comment>& all) {
     for (const forge::Comment& comment : all) {
       const Strings words = status_marker(comment);
       if (!words.empty() && words[2] == "claimed" &&
           (comment.is_bot || forge.trusts_person(comment.author).value_or(true)))
-        return words[1];
+        return words[1] == ours;
     }
-    return ours;
+    return true;
   };
   Display shown = display_of(round.site.ledger, task.id)
                       .value_or(Display{task.id, issue.repository, forge::On::issue, issue.number});
   Task queued = task;
   queued.move_to(Phase::queued);
-  if (holder(comments) == ours) {
+  if (is_ours(comments)) {
     // They are in the description, and answer no later question.
     for (const forge::Comment& comment : comments) {
       if (!contains(shown.heard, comment.id)) shown.heard.push_back(comment.id);
     }
     write_comment(round, forge, shown, status_text(round, queued, forge));
-    if (holder(forge.api().comments(forge::On::issue, issue.number)) == ours) return true;
+    if (is_ours(forge.api().comments(forge::On::issue, issue.number))) return true;
   }
   if (!shown.comment_id.empty() && contains(shown.text, "claimed -->"))
     write_comment(round, forge, shown, status_text(round, task, forge));

@@ -152,11 +152,11 @@ void reply_in_thread(Ledger& ledger, Offer& offer, const forge::Thread& thread, 
 
 // drudge's own reply may be there already, from a sync that was cut short.
 bool has_unread(const Offer& offer, const forge::Thread& thread, const Remark& remark) {
-  for (auto comment = thread.comments.rbegin(); comment != thread.comments.rend(); ++comment) {
-    if (comment->id == remark.read_to) return false;
-    if (!offer.forge.own_marker(*comment)) return true;
-  }
-  return true;
+  const auto last =
+      std::find_if(thread.comments.rbegin(), thread.comments.rend(), [&](const forge::Comment& comment) {
+        return comment.id == remark.read_to || !offer.forge.own_marker(comment);
+      });
+  return last == thread.comments.rend() || last->id != remark.read_to;
 }
 
 void answer(Ledger& ledger, Offer& offer) {
