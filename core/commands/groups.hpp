@@ -20,6 +20,8 @@ void add_controlling(Commands& commands);
 void add_holding(Commands& commands);
 void add_forges(Commands& commands);
 void add_pulls(Commands& commands);
+void add_releases(Commands& commands);
+void add_deployments(Commands& commands);
 void add_leases(Commands& commands);
 void add_audit(Commands& commands);
 void add_packets(Commands& commands);
@@ -54,6 +56,8 @@ inline constexpr std::array groups{
     add_holding,
     add_forges,
     add_pulls,
+    add_releases,
+    add_deployments,
     add_leases,
     add_audit,
     add_packets,

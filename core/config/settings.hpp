@@ -116,6 +116,15 @@ struct MergeSettings {
 };
 BOOST_DESCRIBE_STRUCT(MergeSettings, (), (policy, method, resolve_conflicts, stack, protected_))
 
+struct ReleaseSettings {
+  bool auto_{};
+  std::string tag_prefix;
+  // What only the agent of `release run` gets.
+  Strings env;
+  Strings allow_hosts;
+};
+BOOST_DESCRIBE_STRUCT(ReleaseSettings, (), (auto_, tag_prefix, env, allow_hosts))
+
 struct SchedulerSettings {
   bool serial{};
 };
@@ -172,6 +181,8 @@ struct Settings : MachineSettings {
   std::map<std::string, PluginTable> sandboxes;
   ForgeSettings forge;
   MergeSettings merge;
+  std::vector<PluginTable> deployments;
+  ReleaseSettings release;
   SchedulerSettings scheduler;
   Limits limits;
 
@@ -189,6 +200,6 @@ struct Settings : MachineSettings {
 };
 BOOST_DESCRIBE_STRUCT(Settings, (MachineSettings),
                       (project, repositories, agent, agents, prices, routing, sandbox, sandboxes, forge,
-                       merge, scheduler, limits))
+                       merge, deployments, release, scheduler, limits))
 
 }  // namespace drudge

@@ -17,7 +17,7 @@ enum class Phase {
   working, verifying, retrying, taken,
   ci_running, ci_failed, awaiting_decision, no_changes,
   merging, waiting_blocker, waiting_forge, waiting_checkout,
-  merged, accepted,
+  merged, released, accepted,
   question, failed, stopped, checks_failed, conflict, partly_merged, budget, no_progress, lease_expired, tool,
   dependency,
   aborted,
@@ -25,8 +25,8 @@ enum class Phase {
 // clang-format on
 BOOST_DESCRIBE_ENUM(Phase, queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused,
                     working, verifying, retrying, taken, ci_running, ci_failed, awaiting_decision, no_changes,
-                    merging, waiting_blocker, waiting_forge, waiting_checkout, merged, accepted, question,
-                    failed, stopped, checks_failed, conflict, partly_merged, budget, no_progress,
+                    merging, waiting_blocker, waiting_forge, waiting_checkout, merged, released, accepted,
+                    question, failed, stopped, checks_failed, conflict, partly_merged, budget, no_progress,
                     lease_expired, tool, dependency, aborted)
 
 // Each phase belongs to one status, and INBOX has none.

@@ -11,8 +11,8 @@ struct drudge_plugin;
 
 namespace drudge {
 
-enum class PluginKind { agent, forge, notifier, sandbox };
-BOOST_DESCRIBE_ENUM(PluginKind, agent, forge, notifier, sandbox)
+enum class PluginKind { agent, forge, notifier, sandbox, deployment };
+BOOST_DESCRIBE_ENUM(PluginKind, agent, forge, notifier, sandbox, deployment)
 
 struct PluginFile {
   PluginKind kind = PluginKind::agent;

@@ -122,6 +122,13 @@ typedef struct drudge_forge_threads {
   drudge_function resolve;
 } drudge_forge_threads;
 
+/* Optional: makes the release of a tag that the forge has already. */
+#define DRUDGE_FORGE_RELEASING "drudge.forge.releasing/1"
+typedef struct drudge_forge_releasing {
+  uint32_t size;
+  drudge_function create_release;
+} drudge_forge_releasing;
+
 /* A notifier passes a notification on to a person or a program. */
 #define DRUDGE_NOTIFIER "drudge.notifier/1"
 typedef struct drudge_notifier {
@@ -159,12 +166,24 @@ typedef struct drudge_sandbox_extra {
   drudge_function call;
 } drudge_sandbox_extra;
 
+/* A deployment plugin reads what a hosting platform has made of a commit. It changes nothing there. */
+#define DRUDGE_DEPLOYMENT "drudge.deployment/1"
+typedef struct drudge_deployment {
+  uint32_t size;
+  /* Replies with the platform's own address, and with what is wrong in its options. It uses no network. */
+  drudge_function describe;
+  /* Replies with the state of the commit's newest deployment. */
+  drudge_function find;
+  /* Replies with the log of a deployment that has failed. */
+  drudge_function log;
+} drudge_deployment;
+
 /* A plugin exports one of these, named `drudge_plugin_entry`. It, its strings and its tables stay valid for
  * as long as the library is loaded. */
 typedef struct drudge_plugin {
   uint32_t size;
   uint32_t interface_version; /* DRUDGE_PLUGIN_INTERFACE */
-  const char* kind;           /* "agent", "forge", "notifier" or "sandbox" */
+  const char* kind;           /* "agent", "forge", "notifier", "sandbox" or "deployment" */
   const char* name;
   const char* version;
   const char* options; /* JSON: {"NAME": {"type": ..., "default": ..., "help": ...}} */
