@@ -16,6 +16,7 @@ void add_tickets(Commands& commands);
 void add_listing(Commands& commands);
 void add_inspecting(Commands& commands);
 void add_deciding(Commands& commands);
+void add_passes(Commands& commands);
 void add_controlling(Commands& commands);
 void add_holding(Commands& commands);
 void add_forges(Commands& commands);
@@ -52,6 +53,7 @@ inline constexpr std::array groups{
     add_listing,
     add_inspecting,
     add_deciding,
+    add_passes,
     add_controlling,
     add_holding,
     add_forges,

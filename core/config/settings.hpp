@@ -39,10 +39,11 @@ struct AgentSettings {
   fs::path prompt;
   bool strip_attribution{};
   bool routing{};
+  bool plan_first{};
 };
 BOOST_DESCRIBE_STRUCT(AgentSettings, (),
                       (harness, fallback, permissions, allow_commands, env, prompt, strip_attribution,
-                       routing))
+                       routing, plan_first))
 
 struct RoutingSettings {
   bool allow_paid{};
@@ -103,6 +104,27 @@ struct Credentials {
   std::string webhook_secret_env;
 };
 BOOST_DESCRIBE_STRUCT(Credentials, (), (url, token_env, token_command, ca_file, webhook_secret_env))
+
+enum class Labeller { off, keywords, agent };
+BOOST_DESCRIBE_ENUM(Labeller, off, keywords, agent)
+
+struct TriageSettings {
+  Labeller label{};
+  Strings labels;
+  bool screen{};
+};
+BOOST_DESCRIBE_STRUCT(TriageSettings, (), (label, labels, screen))
+
+struct ReviewSettings {
+  bool judge{};
+  bool audit{};
+  // Empty for the Task's own.
+  std::string audit_harness;
+  std::string audit_model;
+  bool audit_fix{};
+  bool guard_tests{};
+};
+BOOST_DESCRIBE_STRUCT(ReviewSettings, (), (judge, audit, audit_harness, audit_model, audit_fix, guard_tests))
 
 enum class MergePolicy { manual, auto_ };
 BOOST_DESCRIBE_ENUM(MergePolicy, manual, auto_)
@@ -179,6 +201,8 @@ struct Settings : MachineSettings {
   RoutingSettings routing;
   SandboxSettings sandbox;
   std::map<std::string, PluginTable> sandboxes;
+  TriageSettings triage;
+  ReviewSettings review;
   ForgeSettings forge;
   MergeSettings merge;
   std::vector<PluginTable> deployments;
@@ -199,7 +223,7 @@ struct Settings : MachineSettings {
   [[noreturn]] void refuse(const std::string& key, std::string_view message, Hint hint = {}) const;
 };
 BOOST_DESCRIBE_STRUCT(Settings, (MachineSettings),
-                      (project, repositories, agent, agents, prices, routing, sandbox, sandboxes, forge,
-                       merge, deployments, release, scheduler, limits))
+                      (project, repositories, triage, review, agent, agents, prices, routing, sandbox,
+                       sandboxes, forge, merge, deployments, release, scheduler, limits))
 
 }  // namespace drudge

@@ -34,7 +34,12 @@ struct Adder {
 
   void operator()(const event::Session& session) const { digest.conversation = session.id; }
   void operator()(const event::State& state) const { digest.state = state.value; }
-  void operator()(const event::Step& step) const { digest.stage = step.stage; }
+  void operator()(const event::Step& step) const {
+    digest.stage = step.stage;
+    if (step.stage != Stage::agent) return;
+    digest.earlier_runs = digest.spend;
+    digest.result.reset();
+  }
   void operator()(const event::Refusal& refusal) const { digest.refusal = refusal; }
   void operator()(const event::Text& text) const {
     if (!trim(text.text).empty()) digest.last_message = clip(text.text, longest_message);
@@ -44,8 +49,8 @@ struct Adder {
                       .cost_usd = usage.cost_usd.value_or(Money{}),
                       .cost_estimated = usage.estimated || !usage.cost_usd,
                       .unpriced_tokens = usage.cost_usd ? 0 : usage.total()};
-    const Spend more = usage.replace ? spend - digest.spend : spend;
-    digest.spend = usage.replace ? spend : digest.spend + spend;
+    const Spend more = usage.replace ? digest.earlier_runs + spend - digest.spend : spend;
+    digest.spend = usage.replace ? digest.earlier_runs + spend : digest.spend + spend;
     // A corrected total does not say which model it corrects, so the dearest takes the difference.
     const auto dearest = std::ranges::max_element(digest.by_model, {},
                                                   [](const auto& entry) { return entry.second.cost_usd; });

@@ -116,6 +116,8 @@ struct Digest {
   std::map<std::string, event::Gauge> gauges;
   std::optional<event::Refusal> refusal;
   std::optional<event::Result> result;
+  // What was spent before the agent last started, which a total that it reports leaves out.
+  Spend earlier_runs;
 
   void add(const AgentEvent& event);
   // The agent's own word, which is only a claim.

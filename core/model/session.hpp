@@ -66,6 +66,8 @@ struct Session : Spend {
 
   bool is_check() const { return kind == SessionKind::check; }
   bool runs_agent() const { return kind != SessionKind::check && kind != SessionKind::outside; }
+  bool is_read_only() const { return is_pass(kind); }
+  bool writes() const { return runs_agent() && !is_read_only(); }
 };
 BOOST_DESCRIBE_STRUCT(Session, (Spend),
                       (id, task_id, number, kind, outcome, harness, model, agent_session_id, run_dir, slot,

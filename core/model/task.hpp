@@ -14,7 +14,7 @@ inline constexpr bool written_in_capitals<Status> = true;
 // clang-format off
 enum class Phase {
   queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused,
-  working, verifying, retrying, taken,
+  planning, working, verifying, retrying, taken,
   ci_running, ci_failed, awaiting_decision, no_changes,
   merging, waiting_blocker, waiting_forge, waiting_checkout,
   merged, released, accepted,
@@ -24,16 +24,34 @@ enum class Phase {
 };
 // clang-format on
 BOOST_DESCRIBE_ENUM(Phase, queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused,
-                    working, verifying, retrying, taken, ci_running, ci_failed, awaiting_decision, no_changes,
-                    merging, waiting_blocker, waiting_forge, waiting_checkout, merged, released, accepted,
-                    question, failed, stopped, checks_failed, conflict, partly_merged, budget, no_progress,
-                    lease_expired, tool, dependency, aborted)
+                    planning, working, verifying, retrying, taken, ci_running, ci_failed, awaiting_decision,
+                    no_changes, merging, waiting_blocker, waiting_forge, waiting_checkout, merged, released,
+                    accepted, question, failed, stopped, checks_failed, conflict, partly_merged, budget,
+                    no_progress, lease_expired, tool, dependency, aborted)
 
 // Each phase belongs to one status, and INBOX has none.
 Status status_of(std::optional<Phase> phase);
 
-enum class SessionKind { implement, fix, conflict, feedback, check, outside };
-BOOST_DESCRIBE_ENUM(SessionKind, implement, fix, conflict, feedback, check, outside)
+enum class SessionKind {
+  implement,
+  fix,
+  conflict,
+  feedback,
+  check,
+  plan,
+  split,
+  triage,
+  judge,
+  audit,
+  ask,
+  release,
+  outside
+};
+BOOST_DESCRIBE_ENUM(SessionKind, implement, fix, conflict, feedback, check, plan, split, triage, judge, audit,
+                    ask, release, outside)
+
+// The kinds of a pass: its agent reads and answers, and changes neither files nor the Task's status.
+constexpr bool is_pass(SessionKind kind) { return kind >= SessionKind::plan && kind <= SessionKind::ask; }
 
 // What the next writing Session is for. It stays until an agent has carried it out.
 struct Order {

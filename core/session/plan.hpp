@@ -40,10 +40,12 @@ struct AgentPlan {
   // A limit on money is on, and only the price table can say what this harness spends.
   bool needs_prices = false;
   std::string leftovers_message;
+  // How many verdicts a judge owes.
+  int terms = 0;
 };
 BOOST_DESCRIBE_STRUCT(AgentPlan, (),
                       (harness, program, variables, permissions, allowed_commands, resume, prices, money_left,
-                       tokens_left, allowance, needs_prices, leftovers_message))
+                       tokens_left, allowance, needs_prices, leftovers_message, terms))
 
 struct Plan {
   TaskId task;
