@@ -31,6 +31,9 @@ struct Parameter {
   // There is no option for the value itself.
   bool file_only = false;
   ParameterType type = ParameterType::text;
+  // Its only values, when it has few.
+  Strings choices;
+  Right needs = Right::none;
 
   bool is_required() const { return form == Form::required_option || form == Form::argument; }
 };
@@ -52,6 +55,11 @@ struct Spec {
   bool narrates = false;
   // It is about the settings files, so the last good settings never stand in for them.
   bool needs_sound_settings = false;
+  // It ends, removes or merges something.
+  bool destructive = false;
+  // It sets an agent to work now.
+  bool starts_work = false;
+  Right needs = Right::none;
 };
 
 // A result that is content, such as a diff: a front prints it as it is, in any format.

@@ -7,8 +7,12 @@
 
 namespace drudge {
 
+// What a front may withhold from its callers: to accept work, and to change what keeps agents in bounds.
+enum class Right { none, accept, safety };
+
 // What a front gives a command.
 struct Caller {
+  // Who the ledger says has acted: the user, or a token's name.
   std::string name;
   fs::path directory;
   // Empty for DRUDGE_DB, or else the ledger in the home.
@@ -21,6 +25,9 @@ struct Caller {
   std::function<void(const json::Object&, const Row&)> stream = [](const json::Object&, const Row&) {};
   // Takes what to tell a person who interrupts the command.
   std::function<void(const std::string&)> on_interrupt = [](const std::string&) {};
+  // It has come through HTTP or MCP, and not from this machine's shell.
+  bool remote = false;
+  std::vector<Right> withheld;
 };
 
 class Context {

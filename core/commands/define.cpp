@@ -2,11 +2,12 @@
 
 namespace drudge {
 
-void set_parameter_type(Spec& spec, std::string_view key, ParameterType type) {
+void set_parameter_type(Spec& spec, std::string_view key, ParameterType type, const Strings& choices) {
   const auto parameter = std::ranges::find(spec.parameters, key, &Parameter::key);
   if (parameter == spec.parameters.end())
     throw std::logic_error{fmt::format("{} does not declare {}", spec.name, key)};
   parameter->type = type;
+  if (!choices.empty()) parameter->choices = choices;
 }
 
 int Paging::rows_wanted() const {

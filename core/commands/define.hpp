@@ -29,6 +29,17 @@ constexpr ParameterType parameter_type() {
   return is_a<T, std::vector> ? ParameterType::list : ParameterType::text;
 }
 
+template <class T>
+Strings parameter_choices() {
+  if constexpr (is_a<T, std::optional> || is_a<T, std::vector>) {
+    return parameter_choices<typename T::value_type>();
+  } else if constexpr (std::is_enum_v<T>) {
+    return names_of<T>();
+  } else {
+    return {};
+  }
+}
+
 template <class Result>
 Reply reply_with(Result result, std::type_identity_t<void (*)(Page&, const Result&)> render) {
   Reply reply{json::from(result).as_object()};
@@ -41,14 +52,14 @@ Reply reply_with(Result result, std::type_identity_t<void (*)(Page&, const Resul
 }
 
 // Throws std::logic_error when the Spec has no such parameter.
-void set_parameter_type(Spec& spec, std::string_view key, ParameterType type);
+void set_parameter_type(Spec& spec, std::string_view key, ParameterType type, const Strings& choices);
 
 template <class Parameters, class Result>
 Command define(Spec spec, Result (*handler)(Context&, const Parameters&),
                std::type_identity_t<void (*)(Page&, const Result&)> render = nullptr) {
   for_each_member<Parameters>([&](std::string_view key, auto member) {
-    set_parameter_type(spec, key,
-                       parameter_type<std::remove_cvref_t<decltype(std::declval<Parameters>().*member)>>());
+    using Member = std::remove_cvref_t<decltype(std::declval<Parameters>().*member)>;
+    set_parameter_type(spec, key, parameter_type<Member>(), parameter_choices<Member>());
   });
   return {std::move(spec), [=](Context& context, const json::Object& given) -> Reply {
             Result result = handler(context, json::to<Parameters>(given, json::UnknownKeys::refuse));

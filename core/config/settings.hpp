@@ -180,17 +180,25 @@ BOOST_DESCRIBE_STRUCT(Ceilings, (), (drudgers, task_cost_usd, daily_cost_usd, mo
 // A plugin's own table, which only the plugin can check.
 using PluginTable = std::map<std::string, RawJson>;
 
+struct HttpSettings {
+  // Further names under which the daemon is reached.
+  Strings hosts;
+  Duration request_time{};
+};
+BOOST_DESCRIBE_STRUCT(HttpSettings, (), (hosts, request_time))
+
 // What only config.toml may set.
 struct MachineSettings {
   fs::path env_file;
   Strings withheld_env;
   int first_port{};
   Ceilings ceilings;
+  HttpSettings http;
   std::vector<PluginTable> notify;
   std::vector<Credentials> credentials;
 };
 BOOST_DESCRIBE_STRUCT(MachineSettings, (),
-                      (env_file, withheld_env, first_port, ceilings, notify, credentials))
+                      (env_file, withheld_env, first_port, ceilings, http, notify, credentials))
 
 struct Settings : MachineSettings {
   ProjectSettings project;

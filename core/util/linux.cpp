@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <poll.h>
 #include <sys/inotify.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -96,6 +97,14 @@ fs::path own_program() {
 Fd watch_process(pid_t pid) {
   Fd fd{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))};
   if (!fd) throw_system_error("watch a process (which needs Linux 5.3)");
+  return fd;
+}
+
+Fd memory_file(std::string_view bytes) {
+  Fd fd{memfd_create("drudge", MFD_CLOEXEC)};
+  if (!fd) throw_system_error("make a file in memory");
+  fd.write_all(bytes);
+  lseek(fd.get(), 0, SEEK_SET);
   return fd;
 }
 

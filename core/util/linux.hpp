@@ -31,6 +31,8 @@ class Alarm {
  private:
   Fd fd_;
 };
+// A file with no name, in memory, that holds the bytes and is ready to be read.
+Fd memory_file(std::string_view bytes);
 // Gives freed memory back to the system.
 void release_free_memory();
 
