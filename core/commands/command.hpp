@@ -34,6 +34,8 @@ struct Parameter {
   // Its only values, when it has few.
   Strings choices;
   Right needs = Right::none;
+  // With this flag the command goes on until it is interrupted.
+  bool endless = false;
 
   bool is_required() const { return form == Form::required_option || form == Form::argument; }
 };

@@ -28,6 +28,8 @@ struct Caller {
   // It has come through HTTP or MCP, and not from this machine's shell.
   bool remote = false;
   std::vector<Right> withheld;
+  // Takes a whole result that replaces the one before. Only a terminal has it.
+  std::function<void(const json::Object&, const std::function<void(Page&)>&)> redraw;
 };
 
 class Context {
