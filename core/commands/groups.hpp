@@ -11,6 +11,7 @@ void add_init(Commands& commands);
 void add_running(Commands& commands);
 void add_work(Commands& commands);
 void add_logs(Commands& commands);
+void add_tray(Commands& commands);
 void add_status(Commands& commands);
 void add_tickets(Commands& commands);
 void add_listing(Commands& commands);
@@ -39,6 +40,8 @@ void add_drudgers(Commands& commands);
 void add_sandboxes(Commands& commands);
 void add_projects(Commands& commands);
 void add_settings(Commands& commands);
+void add_configuring(Commands& commands);
+void add_bundles(Commands& commands);
 void add_doctor(Commands& commands);
 void add_demo(Commands& commands);
 
@@ -49,6 +52,7 @@ inline constexpr std::array groups{
     add_work,
     add_status,
     add_logs,
+    add_tray,
     add_tickets,
     add_listing,
     add_inspecting,
@@ -76,6 +80,8 @@ inline constexpr std::array groups{
     add_sandboxes,
     add_projects,
     add_settings,
+    add_configuring,
+    add_bundles,
     add_doctor,
     add_demo,
 };

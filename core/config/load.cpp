@@ -51,17 +51,18 @@ void apply_local_layer(Settings& settings, const TomlDocument& layer) {
   settings.repositories = std::move(shared);
 }
 
-TomlDocument read_layer(const fs::path& file) {
-  return parse_toml(read_text_file(file, largest_settings_file), file);
+TomlDocument read_layer(const fs::path& file, const Unsaved& unsaved) {
+  return parse_toml(unsaved.contains(file) ? unsaved.at(file) : read_text_file(file, largest_settings_file),
+                    file);
 }
 
 }  // namespace
 
-Settings load_machine_settings(const fs::path& home) {
+Settings load_machine_settings(const fs::path& home, const Unsaved& unsaved) {
   Settings settings;
   apply(settings, {parse_toml(embedded::default_settings(), "defaults").values, {}});
-  if (const fs::path file = machine_settings_file(home); fs::exists(file)) {
-    apply(settings, read_layer(file));
+  if (const fs::path file = machine_settings_file(home); unsaved.contains(file) || fs::exists(file)) {
+    apply(settings, read_layer(file, unsaved));
     for (const std::string key : {"repositories", "project.name"}) {
       if (settings.origins.contains(key)) {
         settings.refuse(key, key + " belongs to one project", Hint{"move it to that project's drudge.toml"});
@@ -83,17 +84,18 @@ Settings load_machine_settings(const fs::path& home) {
   return settings;
 }
 
-Settings load_project_settings(Settings machine, const fs::path& root) {
+Settings load_project_settings(Settings machine, const fs::path& root, std::string_view text) {
   return load_project_settings(std::move(machine), root,
-                               read_text_file(ProjectPaths{root}.settings(), largest_settings_file));
+                               Unsaved{{ProjectPaths{root}.settings(), std::string{text}}});
 }
 
-Settings load_project_settings(Settings machine, const fs::path& root, std::string_view text) {
+Settings load_project_settings(Settings machine, const fs::path& root, const Unsaved& unsaved) {
   const ProjectPaths paths{root};
   Settings settings = std::move(machine);
-  apply_project_layer(settings, parse_toml(text, paths.settings()));
+  apply_project_layer(settings, read_layer(paths.settings(), unsaved));
   if (settings.repositories.empty()) settings.repositories.emplace_back();
-  if (fs::exists(paths.local_settings())) apply_local_layer(settings, read_layer(paths.local_settings()));
+  if (const fs::path file = paths.local_settings(); unsaved.contains(file) || fs::exists(file))
+    apply_local_layer(settings, read_layer(file, unsaved));
   if (settings.project.name.empty()) settings.project.name = root.filename();
   if (!settings.agent.prompt.empty()) settings.agent.prompt = below(root, expand_home(settings.agent.prompt));
   validate(settings);

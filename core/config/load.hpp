@@ -6,11 +6,14 @@
 
 namespace drudge {
 
+// Texts that stand in for files, so that those can be checked before they are written.
+using Unsaved = std::map<fs::path, std::string>;
+
 // The defaults, then config.toml.
-Settings load_machine_settings(const fs::path& home);
+Settings load_machine_settings(const fs::path& home, const Unsaved& unsaved = {});
 // Those, then drudge.toml, then .drudge/local.toml.
-Settings load_project_settings(Settings machine, const fs::path& root);
-// As if drudge.toml held `text`, so that a file can be checked before it is written.
+Settings load_project_settings(Settings machine, const fs::path& root, const Unsaved& unsaved = {});
+// As if drudge.toml held `text`.
 Settings load_project_settings(Settings machine, const fs::path& root, std::string_view text);
 
 // Puts the variables of env_file in this process's environment, where they are not set. They replace those

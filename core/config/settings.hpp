@@ -192,13 +192,15 @@ struct MachineSettings {
   fs::path env_file;
   Strings withheld_env;
   int first_port{};
+  bool allow_remote_config{};
   Ceilings ceilings;
   HttpSettings http;
   std::vector<PluginTable> notify;
   std::vector<Credentials> credentials;
 };
 BOOST_DESCRIBE_STRUCT(MachineSettings, (),
-                      (env_file, withheld_env, first_port, ceilings, http, notify, credentials))
+                      (env_file, withheld_env, first_port, allow_remote_config, ceilings, http, notify,
+                       credentials))
 
 struct Settings : MachineSettings {
   ProjectSettings project;

@@ -71,7 +71,7 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
   }
   return launch(site, project,
                 draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes,
-                                    Starter::person),
+                                    request.starter),
                 decide);
 }
 
@@ -86,7 +86,7 @@ Rehearsal rehearse_start(Site& site, const StartRequest& request) {
   }
   return rehearse(site, project,
                   draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes,
-                                      Starter::person));
+                                      request.starter));
 }
 
 }  // namespace drudge

@@ -14,6 +14,8 @@ struct StartRequest {
   std::string message;
   // Given to a Task that has no project yet.
   std::optional<ProjectId> project;
+  // `scheduler` for one who may not override a pause or a latch.
+  Starter starter = Starter::person;
 };
 
 // The Session that it started; nothing when a resumed Task goes on from its checks, with no agent.
