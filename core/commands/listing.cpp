@@ -19,15 +19,19 @@ struct List : Paging {
   std::optional<std::string> ticket;
   std::optional<std::string> parent;
   bool all = false;
+  std::string search;
+  TaskOrder order = TaskOrder::oldest;
 };
-BOOST_DESCRIBE_STRUCT(List, (Paging), (status, label, ticket, parent, all))
+BOOST_DESCRIBE_STRUCT(List, (Paging), (status, label, ticket, parent, all, search, order))
 
 TaskPage list(Context& context, const List& given) {
   context.current_site();
   TaskFilter filter{.project = given.all ? std::nullopt : context.project_id(),
                     .status = given.status,
                     .ticket = given.ticket,
-                    .tag = given.label};
+                    .tag = given.label,
+                    .search = given.search,
+                    .order = given.order};
   if (given.parent) filter.parent = context.task_id(*given.parent);
   return page_of_tasks(context, filter, given);
 }
@@ -146,13 +150,17 @@ void render_task_lines(Page& page, const std::vector<TaskLine>& tasks) {
 }
 
 void add_listing(Commands& commands) {
-  commands.push_back(define({"task list", "List the project's tasks, oldest first", Effects::reads,
-                             with_paging({{"status", "Only those with this status"},
-                                          {"label", "Only those with this tag", Form::option, {"--tag"}},
-                                          {"ticket", "Only those with this reference"},
-                                          {"parent", "Only this task's children"},
-                                          {"all", "Those of every project"}})},
-                            list, render_list));
+  commands.push_back(define(
+      {"task list", "List the project's tasks, oldest first", Effects::reads,
+       with_paging({{"status", "Only those with this status"},
+                    {"label", "Only those with this tag", Form::option, {"--tag"}},
+                    {"ticket", "Only those with this reference"},
+                    {"parent", "Only this task's children"},
+                    {"all", "Those of every project"},
+                    {"search",
+                     "Only those whose id, title, description, tags, ticket or summary have all these words"},
+                    {"order", "oldest, newest, queue (as they would start) or changed (the latest first)"}})},
+      list, render_list));
   commands.push_back(
       define({"task next", "Show the task that would start next; it starts nothing"}, next, render_next));
   commands.push_back(

@@ -9,6 +9,7 @@
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
+#include "model/actions.hpp"
 #include "model/lifecycle.hpp"
 #include "session/gateway.hpp"
 #include "session/run_directory.hpp"
@@ -139,6 +140,7 @@ TaskView view_task(Context& context, const TaskId& id) {
   view.decisions = decisions_of(ledger, task.id);
   view.created_at_iso = iso(view.created_at = task.created_at);
   view.updated_at_iso = iso(view.updated_at = task.updated_at);
+  for (const Action action : allowed_actions(task, sessions.size())) view.actions.push_back(name_of(action));
   explain_waiting(context, task, view);
   if (!view.sessions.empty() && !view.sessions.back().warning.empty()) {
     view.reason += (view.reason.empty() ? "" : "; ") + view.sessions.back().warning;

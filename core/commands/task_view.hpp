@@ -86,11 +86,13 @@ struct TaskView : Ticket, Spend {
   Instant updated_at;
   std::string created_at_iso;
   std::string updated_at_iso;
+  // What its state lets a person do.
+  Strings actions;
 };
 BOOST_DESCRIBE_STRUCT(TaskView, (Ticket, Spend),
                       (task_id, status, phase, reason, next, project, branch, attempts, summary,
                        pull_requests, issue, blocks, children, sessions, changes, kept, decisions,
-                       refused_hosts, created_at, updated_at, created_at_iso, updated_at_iso))
+                       refused_hosts, created_at, updated_at, created_at_iso, updated_at_iso, actions))
 
 TaskView view_task(Context& context, const TaskId& id);
 SessionView view_session(const Session& session);

@@ -247,18 +247,26 @@ void render_queued(Page& page, const Queued& result) {
 
 struct Move : OneTask {
   std::string before;
+  std::string after;
 };
-BOOST_DESCRIBE_STRUCT(Move, (OneTask), (before))
+BOOST_DESCRIBE_STRUCT(Move, (OneTask), (before, after))
 
 TaskView move(Context& context, const Move& given) {
+  if (given.before.empty() == given.after.empty())
+    throw Invalid{"task move needs either --before or --after"};
+  const std::string side = given.after.empty() ? "before" : "after";
   const TaskLock lock{context.ledger(), context.task_id(given.id)};
   Transaction transaction{context.ledger()};
   Task task = get_task(context.ledger(), context.task_id(given.id));
-  const Task other = get_task(context.ledger(), context.task_id(given.before));
-  if (task.id == other.id) throw Invalid{fmt::format("cannot move {} before itself", task.id)};
+  const Task other = get_task(context.ledger(), context.task_id(given.before + given.after));
+  if (task.id == other.id) throw Invalid{fmt::format("cannot move {} {} itself", task.id, side)};
   if (!task.is_open()) refuse_in_state("move", task);
-  if (!other.is_open()) refuse_in_state("move a task before", other);
+  if (!other.is_open()) refuse_in_state("move a task " + side, other);
   move_before(transaction, task, other);
+  if (!given.after.empty()) {
+    Task ahead = get_task(context.ledger(), other.id);
+    move_before(transaction, ahead, task);
+  }
   transaction.commit();
   return view_task(context, task.id);
 }
@@ -337,12 +345,13 @@ void add_tickets(Commands& commands) {
        {{"ids", "The tasks", Form::optional_argument}, {"label", "Every task in INBOX that has this tag"}},
        {"task triage", "triage"}},
       queue_tasks, render_queued));
-  commands.push_back(
-      define({"task move",
-              "Put a task just before another in the queue, at its priority",
-              Effects::writes,
-              {task_argument(), {"before", "The task that it goes before", Form::required_option}}},
-             move, render_state));
+  commands.push_back(define({"task move",
+                             "Put a task just before or after another in the queue, at its priority",
+                             Effects::writes,
+                             {task_argument(),
+                              {"before", "The task that it goes before"},
+                              {"after", "The task that it goes after"}}},
+                            move, render_state));
   commands.push_back(
       define({"task rm",
               "Remove a task and its run directories; branches with commits stay",

@@ -17,9 +17,16 @@ struct TaskLine {
   std::optional<std::string> project;
   Money cost_usd;
   bool cost_estimated = false;
+  Strings tags;
+  Instant updated_at;
 };
 BOOST_DESCRIBE_STRUCT(TaskLine, (),
-                      (id, title, status, phase, priority, parent, project, cost_usd, cost_estimated))
+                      (id, title, status, phase, priority, parent, project, cost_usd, cost_estimated, tags,
+                       updated_at))
+
+// `queue` is the order in which Tasks would start, and `changed` puts the last one that changed first.
+enum class TaskOrder { oldest, newest, queue, changed };
+BOOST_DESCRIBE_ENUM(TaskOrder, oldest, newest, queue, changed)
 
 struct TaskFilter {
   std::optional<ProjectId> project;
@@ -31,9 +38,12 @@ struct TaskFilter {
   std::optional<TaskId> after;
   // Negative for all.
   int limit = -1;
+  // Words, each of which is in the id, title, description, tags, ticket or summary.
+  std::string search;
+  TaskOrder order = TaskOrder::oldest;
 };
 
-// Oldest first. A READY Task's phase says whether it waits for a dependency, a scope or its token budget.
+// A READY Task's phase says whether it waits for a dependency, a scope or its token budget.
 std::vector<TaskLine> list_tasks(const Ledger& ledger, const TaskFilter& filter);
 // By the status's name; statuses with no Task are left out.
 std::map<std::string, std::int64_t> count_tasks(const Ledger& ledger, std::optional<ProjectId> project);

@@ -251,7 +251,13 @@ CREATE TABLE effects (
 CREATE INDEX queued_comments ON effects (repository) WHERE state != 'published';
 )sql";
 
-constexpr std::array steps{first_schema, context_schema, scheduler_schema, delivery_schema, forge_schema};
+constexpr std::string_view recency_schema = R"sql(
+CREATE INDEX tasks_by_change ON tasks (status, updated_at);
+CREATE INDEX tasks_by_project_change ON tasks (project_id, status, updated_at);
+)sql";
+
+constexpr std::array steps{first_schema,    context_schema, scheduler_schema,
+                           delivery_schema, forge_schema,   recency_schema};
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/actions.hpp"
 #include "util/error.hpp"
 
 namespace drudge {
@@ -39,16 +40,16 @@ void refuse_in_state(std::string_view action, const Task& task) {
 }
 
 void queue(Task& task) {
-  if (task.status != Status::inbox) refuse_in_state("queue", task);
+  if (!allows(task, Action::queue)) refuse_in_state("queue", task);
   task.move_to(Phase::queued);
 }
 
 void check_can_run(const Task& task) {
-  if (task.status != Status::inbox && task.status != Status::ready) refuse_in_state("run", task);
+  if (!allows(task, Action::run)) refuse_in_state("run", task);
 }
 
 void prepare_resume(Task& task, std::string_view message) {
-  if (task.status != Status::review && task.status != Status::blocked) refuse_in_state("resume", task);
+  if (!allows(task, Action::resume)) refuse_in_state("resume", task);
   task.attempts = task.stagnant = 0;
   if (!task.order && (task.status == Status::review || !message.empty())) {
     task.order =
@@ -59,8 +60,7 @@ void prepare_resume(Task& task, std::string_view message) {
 }
 
 void prepare_rerun(Task& task, const Sessions& sessions) {
-  const bool ran = task.status == Status::ready && !sessions.empty();
-  if (task.status != Status::review && task.status != Status::blocked && !ran) refuse_in_state("rerun", task);
+  if (!allows(task, Action::rerun, sessions.size())) refuse_in_state("rerun", task);
   task.attempts = task.stagnant = 0;
   task.order.reset();
   task.conversation.reset();
@@ -68,22 +68,22 @@ void prepare_rerun(Task& task, const Sessions& sessions) {
 }
 
 void stop(Task& task, std::string_view actor) {
-  if (!task.is_under_way()) refuse_in_state("stop", task);
+  if (!allows(task, Action::stop)) refuse_in_state("stop", task);
   task.move_to(Phase::stopped, fmt::format("stopped by {}; the work so far is kept", actor));
 }
 
 void cancel(Task& task, std::string_view why) {
-  if (!task.is_open()) refuse_in_state("cancel", task);
+  if (!allows(task, Action::cancel)) refuse_in_state("cancel", task);
   task.move_to(Phase::aborted, std::string{why});
 }
 
 void take(Task& task, std::string_view actor) {
-  if (!task.is_open()) refuse_in_state("take", task);
+  if (!allows(task, Action::take)) refuse_in_state("take", task);
   task.move_to(Phase::taken, fmt::format("{} has it", actor));
 }
 
 void hand_back(Task& task, const Changes& changes) {
-  if (task.phase != Phase::taken) refuse_in_state("hand back", task);
+  if (!allows(task, Action::handback)) refuse_in_state("hand back", task);
   task.attempts = task.stagnant = 0;
   if (!std::ranges::any_of(changes, &Change::has_work)) {
     return task.move_to(Phase::queued, "handed back with no commits");

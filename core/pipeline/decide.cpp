@@ -6,6 +6,7 @@
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/tasks.hpp"
+#include "model/actions.hpp"
 #include "model/lifecycle.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/control.hpp"
@@ -31,12 +32,10 @@ void check_head(const Task& task, const Changes& changes, const std::string& hea
 }  // namespace
 
 void check_decision(const Site& site, const Task& task, const DecisionRequest& request) {
-  const bool allowed =
-      request.verdict == Verdict::cancel
-          ? task.is_open()
-          : task.status == Status::review ||
-                task.status == (request.verdict == Verdict::accept ? Status::accepted : Status::blocked);
-  if (!allowed) refuse_in_state(name_of(request.verdict), task);
+  const Action action = request.verdict == Verdict::accept  ? Action::accept
+                        : request.verdict == Verdict::retry ? Action::retry
+                                                            : Action::cancel;
+  if (!allows(task, action)) refuse_in_state(name_of(request.verdict), task);
   if (const auto cancelled =
           request.verdict == Verdict::retry ? cancelled_dependency(site.ledger, task.id) : std::nullopt) {
     throw Conflict{fmt::format("cannot retry {}: it depends on {}, which was cancelled", task.id, *cancelled),
