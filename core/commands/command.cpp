@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "util/secrets.hpp"
 
 namespace drudge {
@@ -51,6 +52,7 @@ Reply Command::run(Context& context, const json::Object& given) const {
   } catch (const Error& error) {
     if (!survives_bad_settings && (needs_sound_settings || !context.use_last_good_settings(error))) throw;
   }
+  check_rights(context, *this, given);
   Reply reply;
   try {
     reply = handle(context, given);

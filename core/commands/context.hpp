@@ -7,8 +7,9 @@
 
 namespace drudge {
 
-// What a front may withhold from its callers: to accept work, and to change what keeps agents in bounds.
-enum class Right { none, accept, safety };
+// What a front may withhold from its callers: to accept work, to change what keeps agents in bounds, and to
+// start work despite a pause, a drain or a latch.
+enum class Right { none, accept, safety, overrule };
 
 // What a front gives a command.
 struct Caller {
