@@ -6,7 +6,7 @@
 #include "forge/connection.hpp"
 #include "pipeline/notifiers.hpp"
 #include "session/choices.hpp"
-#include "session/prompt.hpp"
+#include "session/templates.hpp"
 #include "session/variables.hpp"
 #include "workspace/repository.hpp"
 
@@ -111,7 +111,7 @@ Report doctor(Context& context, const NoParameters&) {
     for (const std::string& warning : check_notifiers(context.home(), context.settings())) {
       report.add({"notifiers", Finding::warn, warning, "export it, or put it in env_file"});
     }
-    prompt_template(context.settings());
+    read_prompt_file(context.settings());
     return std::string{"valid"};
   });
   if (!has_settings) return report;

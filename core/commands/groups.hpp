@@ -34,6 +34,9 @@ void add_importing(Commands& commands);
 void add_schemas(Commands& commands);
 void add_cost(Commands& commands);
 void add_analytics(Commands& commands);
+void add_prompts(Commands& commands);
+void add_adrs(Commands& commands);
+void add_hooks(Commands& commands);
 void add_notifying(Commands& commands);
 void add_topology(Commands& commands);
 void add_drudgers(Commands& commands);
@@ -74,6 +77,9 @@ inline constexpr std::array groups{
     add_schemas,
     add_cost,
     add_analytics,
+    add_prompts,
+    add_adrs,
+    add_hooks,
     add_notifying,
     add_topology,
     add_drudgers,

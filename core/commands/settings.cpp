@@ -4,8 +4,8 @@
 #include "config/toml.hpp"
 #include "pipeline/notifiers.hpp"
 #include "session/choices.hpp"
-#include "session/prompt.hpp"
 #include "session/sandbox_choice.hpp"
+#include "session/templates.hpp"
 #include "util/secrets.hpp"
 #include "workspace/repository.hpp"
 
@@ -79,7 +79,7 @@ Checked check(Context& context, const NoParameters&) {
   const Settings& settings = context.settings();
   Checked result{.files = settings_files(context),
                  .warnings = check_plugin_settings(PluginPath::standard(context.home()), settings)};
-  prompt_template(settings);
+  read_prompt_file(settings);
   for (const std::string& warning : check_notifiers(context.home(), settings))
     result.warnings.push_back(warning);
   if (!settings.env_file.empty() && !fs::exists(settings.env_file)) {

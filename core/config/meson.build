@@ -1,7 +1,6 @@
 config_files = []
 foreach name, file : {
   'default_settings': 'config/defaults.toml',
-  'default_prompt': 'config/prompt.md',
   'outside_rules': 'config/outside.md',
   'demo_agent': 'config/demo/agent.sh',
   'ticket_schema': 'config/schemas/ticket.json',
@@ -13,6 +12,13 @@ foreach name, file : {
   config_files += configure_file(input: embedding, output: name + '.cpp',
     configuration: {'NAME': name, 'FILE': file, 'TEXT': fs.read(meson.project_source_root() / file)})
 endforeach
+
+prompts = []
+foreach name, purpose : prompt_purposes
+  prompts += 'BuiltInPrompt{"@0@", "@1@", R"embedded('.format(name, purpose) \
+    + fs.read(meson.project_source_root() / 'config/prompts' / name + '.md') + ')embedded"}'
+endforeach
+config_files += configure_file(input: 'prompts.cpp.in', output: 'prompts.cpp', configuration: {'PROMPTS': ',\n'.join(prompts)})
 
 # From its headers, toml++ adds no shared library to the program's start.
 toml = dependency('tomlplusplus', version: '>=3.3').partial_dependency(includes: true)

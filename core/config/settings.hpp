@@ -147,6 +147,25 @@ struct ReleaseSettings {
 };
 BOOST_DESCRIBE_STRUCT(ReleaseSettings, (), (auto_, tag_prefix, env, allow_hosts))
 
+struct AdrSettings {
+  Strings paths;
+  bool gate{};
+};
+BOOST_DESCRIBE_STRUCT(AdrSettings, (), (paths, gate))
+
+enum class HookMoment { session, merge };
+BOOST_DESCRIBE_ENUM(HookMoment, session, merge)
+
+struct HookSettings {
+  std::vector<HookMoment> on;
+  std::string run;
+  Duration time = 1min;
+  // Unless this is empty, the hook runs only where one of these paths exists.
+  Strings if_exists;
+  bool enabled = true;
+};
+BOOST_DESCRIBE_STRUCT(HookSettings, (), (on, run, time, if_exists, enabled))
+
 struct SchedulerSettings {
   bool serial{};
 };
@@ -217,6 +236,8 @@ struct Settings : MachineSettings {
   MergeSettings merge;
   std::vector<PluginTable> deployments;
   ReleaseSettings release;
+  AdrSettings adr;
+  std::map<std::string, HookSettings> hooks;
   SchedulerSettings scheduler;
   Limits limits;
 
@@ -234,6 +255,6 @@ struct Settings : MachineSettings {
 };
 BOOST_DESCRIBE_STRUCT(Settings, (MachineSettings),
                       (project, repositories, triage, review, agent, agents, prices, routing, sandbox,
-                       sandboxes, forge, merge, deployments, release, scheduler, limits))
+                       sandboxes, forge, merge, deployments, release, adr, hooks, scheduler, limits))
 
 }  // namespace drudge

@@ -256,8 +256,20 @@ CREATE INDEX tasks_by_change ON tasks (status, updated_at);
 CREATE INDEX tasks_by_project_change ON tasks (project_id, status, updated_at);
 )sql";
 
-constexpr std::array steps{first_schema,    context_schema, scheduler_schema,
-                           delivery_schema, forge_schema,   recency_schema};
+constexpr std::string_view prompt_schema = R"sql(
+ALTER TABLE sessions ADD COLUMN prompt_version TEXT NOT NULL DEFAULT '';
+CREATE INDEX sessions_by_prompt ON sessions (prompt_version);
+CREATE TABLE prompts (
+  project_id INTEGER REFERENCES projects ON DELETE CASCADE, name TEXT, number INTEGER, text TEXT, actor TEXT, note TEXT,
+  created INTEGER,
+  PRIMARY KEY (project_id, name, number)
+);
+
+ALTER TABLE tasks ADD COLUMN candidate_of TEXT COLLATE NOCASE;
+)sql";
+
+constexpr std::array steps{first_schema, context_schema, scheduler_schema, delivery_schema,
+                           forge_schema, recency_schema, prompt_schema};
 
 }  // namespace
 

@@ -63,6 +63,8 @@ struct Session : Spend {
   Commits checked;
   // What its workspace held is on record, so the workspace may be cleaned.
   bool collected = false;
+  // Of the template that its prompt was made from.
+  std::string prompt_version;
 
   bool is_check() const { return kind == SessionKind::check; }
   bool runs_agent() const { return kind != SessionKind::check && kind != SessionKind::outside; }
@@ -74,7 +76,7 @@ BOOST_DESCRIBE_STRUCT(Session, (Spend),
                        supervisor_pid, exit_code, turns, duration, last_message, error, refusal, metered_to,
                        by_model, ceilings, allowance, dispatched, started_at, ended_at, owner, lease_until,
                        progress, stagnant, phase_before, attempt_limit, attribution, subject, checked,
-                       collected))
+                       collected, prompt_version))
 
 // So many repeats in a row, of evidence or of repairs that change nothing, block a Task.
 constexpr int most_stagnant = 2;

@@ -14,7 +14,7 @@ inline constexpr bool written_in_capitals<Status> = true;
 // clang-format off
 enum class Phase {
   queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused,
-  planning, working, verifying, retrying, taken,
+  planning, working, verifying, retrying, comparing, taken,
   ci_running, ci_failed, awaiting_decision, no_changes,
   merging, waiting_blocker, waiting_forge, waiting_checkout,
   merged, released, accepted,
@@ -24,10 +24,10 @@ enum class Phase {
 };
 // clang-format on
 BOOST_DESCRIBE_ENUM(Phase, queued, waiting_dependency, waiting_scope, waiting_limit, waiting_budget, paused,
-                    planning, working, verifying, retrying, taken, ci_running, ci_failed, awaiting_decision,
-                    no_changes, merging, waiting_blocker, waiting_forge, waiting_checkout, merged, released,
-                    accepted, question, failed, stopped, checks_failed, conflict, partly_merged, budget,
-                    no_progress, lease_expired, tool, dependency, aborted)
+                    planning, working, verifying, retrying, comparing, taken, ci_running, ci_failed,
+                    awaiting_decision, no_changes, merging, waiting_blocker, waiting_forge, waiting_checkout,
+                    merged, released, accepted, question, failed, stopped, checks_failed, conflict,
+                    partly_merged, budget, no_progress, lease_expired, tool, dependency, aborted)
 
 // Each phase belongs to one status, and INBOX has none.
 Status status_of(std::optional<Phase> phase);
@@ -94,6 +94,8 @@ struct Task : Ticket {
   std::int64_t place = 0;
   // Set while the Task stands in the merge line.
   std::optional<std::int64_t> line_place;
+  // The Task of which this is one agent's try, and whose budget and scope it shares.
+  std::optional<TaskId> candidate_of;
   Instant created_at;
   Instant updated_at;
 
@@ -109,6 +111,6 @@ struct Task : Ticket {
 };
 BOOST_DESCRIBE_STRUCT(Task, (Ticket),
                       (project_id, status, phase, reason, attempts, stagnant, order, conversation, summary,
-                       holds_scope, place, line_place, created_at, updated_at))
+                       holds_scope, place, line_place, candidate_of, created_at, updated_at))
 
 }  // namespace drudge

@@ -196,7 +196,8 @@ Draft draft_agent_session(const Site& site, const Project& project, Task task, C
   const Harness harness = choose_harness(site.plugins, settings, casting.harness, casting.model);
   const HarnessTraits traits = harness.describe({project.root, current_environment()});
   draft.plan.agent = plan_agent(site, project, draft, harness, traits, total_spend(earlier));
-  prompt_template(settings);
+  draft.prompt = find_template(site.ledger, project, writing_template);
+  draft.session.prompt_version = draft.prompt.version;
   if (!find_drudger(site.ledger, project.id, 1)) {
     for (const Change& change : draft.changes) require_identity(project.git(change.repository));
   }
@@ -257,8 +258,8 @@ std::string place_on(Draft& draft, const Project& project, Drudger& drudger) {
       (draft.resume == ResumeAbility::anywhere || (draft.resume == ResumeAbility::same_directory &&
                                                    conversation->directory == agent_directory(plan.sandbox)));
   if (resumes) plan.agent->resume = Resume{conversation->id, conversation->state};
-  return build_prompt(
-      {draft.task, project.settings, draft.changes, draft.briefing, resumes ? "" : recap(draft.earlier)});
+  return build_prompt({draft.prompt.text, draft.task, project.settings, draft.changes, draft.briefing,
+                       resumes ? "" : recap(draft.earlier)});
 }
 
 }  // namespace drudge

@@ -6,6 +6,7 @@
 #include "session/gates.hpp"
 #include "session/plan.hpp"
 #include "session/site.hpp"
+#include "session/templates.hpp"
 
 namespace drudge {
 
@@ -20,6 +21,7 @@ struct Draft {
   // Those that worked on the same branch.
   Sessions earlier;
   Briefing briefing;
+  PromptTemplate prompt;
 };
 
 // A writing Session that carries out the Task's order. With no Changes, it gets a new branch.

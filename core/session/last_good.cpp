@@ -2,7 +2,7 @@
 
 #include "config/load.hpp"
 #include "session/choices.hpp"
-#include "session/prompt.hpp"
+#include "session/templates.hpp"
 #include "util/json_codec.hpp"
 
 namespace drudge {
@@ -22,7 +22,7 @@ Settings check_and_keep(const Site& site, const ProjectRecord& project) {
   const std::string text = json::write(kept);
   if (const fs::path file = file_of(site.ledger, project); !fs::exists(file) || read_file(file) != text) {
     check_plugin_settings(site.plugins, settings);
-    prompt_template(settings);
+    read_prompt_file(settings);
     replace_file(file, text);
   }
   return settings;

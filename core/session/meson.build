@@ -7,7 +7,7 @@ session = declare_dependency(
     'follow_ups.cpp', 'gates.cpp', 'gateway.cpp', 'handback.cpp', 'journal.cpp', 'last_good.cpp',
     'launch.cpp', 'layout.cpp', 'leftovers.cpp', 'liveness.cpp', 'metering.cpp', 'prepare.cpp', 'prompt.cpp',
     'proxy.cpp', 'recap.cpp', 'run_directory.cpp', 'sandbox_choice.cpp', 'site.cpp', 'stages.cpp',
-    'supervisor.cpp', 'tree.cpp', 'variables.cpp',
+    'supervisor.cpp', 'templates.cpp', 'tree.cpp', 'variables.cpp',
     dependencies: session_dependencies,
   ),
 )

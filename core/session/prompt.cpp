@@ -9,9 +9,6 @@
 namespace drudge {
 namespace {
 
-const Strings known_placeholders{"task",        "workspace", "verify", "id",  "title",
-                                 "description", "ticket",    "branch", "base"};
-
 void add_section(std::string& text, std::string_view heading, std::string_view body) {
   if (!trim(body).empty()) text += fmt::format("\n\n## {}\n{}", heading, body);
 }
@@ -147,39 +144,18 @@ std::string fenced_context(const std::vector<Blob>& context) {
   return parts.empty() ? "" : fenced("context", join(parts, "\n\n"));
 }
 
-std::string prompt_template(const Settings& settings) {
-  const fs::path& file = settings.agent.prompt;
-  if (file.empty()) return std::string{embedded::default_prompt()};
-  if (!fs::is_regular_file(file))
-    settings.refuse("agent.prompt", fmt::format("there is no prompt template {}", file.string()));
-  std::string text = read_text_file(file, longest_description);
-  const Strings used = placeholders(text);
-  for (const std::string& name : used) {
-    if (contains(known_placeholders, name)) continue;
-    throw Invalid{
-        fmt::format("{}: {{{{{}}}}} is not a placeholder", file.string(), name),
-        Hint{fmt::format("did you mean {{{{{}}}}}?", nearest(name, known_placeholders).value_or("task"))}};
-  }
-  if (!contains(used, "task") && !(contains(used, "title") && contains(used, "description"))) {
-    throw Invalid{fmt::format("{}: with this template the agent would not get its task", file.string()),
-                  Hint{"add {{task}}, or both {{title}} and {{description}}"}};
-  }
-  return text;
-}
-
 std::string build_prompt(const PromptFacts& facts) {
   const Task& task = facts.task;
   const Change first = facts.changes.empty() ? Change{} : facts.changes.front();
-  std::string prompt =
-      fill_template(trim(prompt_template(facts.settings)), {{"task", describe_task(task)},
-                                                            {"workspace", describe_workspace(facts)},
-                                                            {"verify", describe_verify(facts)},
-                                                            {"id", task.id.text},
-                                                            {"title", task.title},
-                                                            {"description", description_of(task)},
-                                                            {"ticket", task.ticket},
-                                                            {"branch", first.branch},
-                                                            {"base", first.base_branch}});
+  std::string prompt = fill_template(trim(facts.pattern), {{"task", describe_task(task)},
+                                                           {"workspace", describe_workspace(facts)},
+                                                           {"verify", describe_verify(facts)},
+                                                           {"id", task.id.text},
+                                                           {"title", task.title},
+                                                           {"description", description_of(task)},
+                                                           {"ticket", task.ticket},
+                                                           {"branch", first.branch},
+                                                           {"base", first.base_branch}});
   add_briefing(prompt, facts.briefing);
   const bool has_work = std::ranges::any_of(
       facts.changes, [](const Change& change) { return change.has_work() || !change.parked.empty(); });

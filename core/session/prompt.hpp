@@ -8,6 +8,8 @@
 namespace drudge {
 
 struct PromptFacts {
+  // The template's text.
+  const std::string& pattern;
   const Task& task;
   const Settings& settings;
   const Changes& changes;
@@ -16,8 +18,6 @@ struct PromptFacts {
   std::string earlier_message;
 };
 
-// The project's template or the built-in one. Throws Invalid for one that would leave the description out.
-std::string prompt_template(const Settings& settings);
 // The template, filled once; then the briefing, and what the Task's order asks for.
 std::string build_prompt(const PromptFacts& facts);
 // The same Task and briefing, with the rules for an outside worker.
