@@ -1,7 +1,5 @@
 #include "cli/cli.hpp"
 
-#include <unistd.h>
-
 #include "cli/help.hpp"
 #include "cli/output.hpp"
 #include "util/log.hpp"
@@ -36,14 +34,13 @@ Reply run_command(const CommandLine& line, const GlobalFlags& flags, Output& out
   const fs::path directory = working_directory(flags);
   output.on_interrupt("");
   const json::Object parameters = parse_parameters(*line.command, line.rest, directory);
-  Context context{
-      {.name = variable("USER").value_or(variable("LOGNAME").value_or(fmt::format("user {}", getuid()))),
-       .directory = directory,
-       .ledger = flags.ledger,
-       .project = flags.project,
-       .progress = [&](const Row& row) { output.progress(row, line.command->narrates); },
-       .stream = [&](const json::Object& item, const Row& row) { output.stream(item, row); },
-       .on_interrupt = [&](const std::string& hint) { output.on_interrupt(hint); }}};
+  Context context{{.name = user_name(),
+                   .directory = directory,
+                   .ledger = flags.ledger,
+                   .project = flags.project,
+                   .progress = [&](const Row& row) { output.progress(row, line.command->narrates); },
+                   .stream = [&](const json::Object& item, const Row& row) { output.stream(item, row); },
+                   .on_interrupt = [&](const std::string& hint) { output.on_interrupt(hint); }}};
   return line.command->run(context, parameters);
 }
 

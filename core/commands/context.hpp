@@ -15,6 +15,7 @@ enum class Right { none, accept, safety, overrule };
 struct Caller {
   // Who the ledger says has acted: the user, or a token's name.
   std::string name;
+  // Empty for a caller who is in none, and so must name a project.
   fs::path directory;
   // Empty for DRUDGE_DB, or else the ledger in the home.
   fs::path ledger;

@@ -33,6 +33,10 @@ std::optional<std::string> variable(const std::string& name) {
   return value;
 }
 
+std::string user_name() {
+  return variable("USER").value_or(variable("LOGNAME").value_or(fmt::format("user {}", getuid())));
+}
+
 Environment select(const Environment& all, const Strings& names) {
   Environment selected;
   for (const auto& entry : all) {

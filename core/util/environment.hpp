@@ -14,6 +14,8 @@ using Environment = std::map<std::string, std::string>;
 Environment current_environment();
 // An empty variable counts as unset.
 std::optional<std::string> variable(const std::string& name);
+// Of whoever runs this process.
+std::string user_name();
 // The variables that `names` list. A trailing `*` matches any ending.
 Environment select(const Environment& all, const Strings& names);
 Environment without(Environment all, const Strings& names);

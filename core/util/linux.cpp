@@ -193,13 +193,15 @@ bool FileLock::is_held(const fs::path& path) {
 // With no inotify instance to be had, each wait simply lasts until its deadline.
 FileWatch::FileWatch() : fd_{inotify_init1(IN_CLOEXEC | IN_NONBLOCK)} {}
 
-void FileWatch::watch_writes(const fs::path& directory) const {
-  inotify_add_watch(fd_.get(), directory.c_str(), IN_MODIFY | IN_MOVED_TO);
+int FileWatch::watch_writes(const fs::path& directory) const {
+  return inotify_add_watch(fd_.get(), directory.c_str(), IN_MODIFY | IN_MOVED_TO);
 }
 
-void FileWatch::watch_release(const fs::path& lock) const {
-  inotify_add_watch(fd_.get(), lock.c_str(), IN_CLOSE_WRITE);
+int FileWatch::watch_release(const fs::path& lock) const {
+  return inotify_add_watch(fd_.get(), lock.c_str(), IN_CLOSE_WRITE);
 }
+
+void FileWatch::forget(int watch) const { inotify_rm_watch(fd_.get(), watch); }
 
 void FileWatch::wait(Deadline deadline) const {
   pollfd watched{fd_.get(), POLLIN, 0};

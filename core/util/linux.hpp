@@ -65,10 +65,11 @@ class FileLock {
 class FileWatch {
  public:
   FileWatch();
-  // A write to any file in the directory.
-  void watch_writes(const fs::path& directory) const;
+  // A write to any file in the directory. Both return the watch's number, which is negative if there is none.
+  int watch_writes(const fs::path& directory) const;
   // The release of a FileLock on this file.
-  void watch_release(const fs::path& lock) const;
+  int watch_release(const fs::path& lock) const;
+  void forget(int watch) const;
   void wait(Deadline deadline) const;
 
   // For a caller with a loop of its own. In the directory: the closing of a file that was open for writing,
