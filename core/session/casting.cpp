@@ -9,6 +9,7 @@
 #include "model/routing.hpp"
 #include "session/briefing.hpp"
 #include "session/prompt.hpp"
+#include "session/templates.hpp"
 #include "util/json_codec.hpp"
 
 namespace drudge {
@@ -32,8 +33,10 @@ T option_of(const Settings& settings, const std::string& harness, const std::str
 Casting first_choice(const Ledger& ledger, const Settings& settings, const Task& task) {
   Target routed;
   if (settings.agent.routing) {
-    const std::string prompt = build_prompt(
-        {task, settings, changes_of(ledger, task.id), brief_agent(ledger, task, settings.limits)});
+    const Project project{{task.project_id.value_or(0)}, settings};
+    const std::string prompt =
+        build_prompt({find_template(ledger, project, writing_template).text, task, settings,
+                      changes_of(ledger, task.id), brief_agent(ledger, task, settings.limits)});
     routed = recommend(weigh_targets({task.kind, std::ssize(prompt), settings.routing.allow_paid},
                                      list_profiles(ledger), settings.routing.targets, now()))
                  .value_or(Target{});
