@@ -198,6 +198,8 @@ Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {
+    // A shutdown ends git too, and that is no fault of the Task's.
+    tree.throw_if_interrupted();
     ending = {journal.digest().stage, Cause::error, outside_failure, mask_secrets(full_text(error))};
   }
   journal.flush();

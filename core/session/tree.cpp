@@ -45,13 +45,20 @@ void feed(Fd& fd, const Tree::Job& job) {
 Tree::Tree(const Fd& stop, const Fd& partner)
     : stop_{stop}, partner_{partner}, signals_{watch_signals({SIGCHLD, SIGTERM, SIGINT, SIGHUP})} {}
 
-bool Tree::hold_still(const std::function<bool()>& decide) const {
+bool Tree::hold_still(const std::function<bool()>& decide) {
   kill(-leader_, SIGSTOP);
   const bool goes_on = decide();
   // Sent before it runs again, so that it does no more work.
   if (!goes_on) kill(-leader_, SIGTERM);
-  kill(-leader_, SIGCONT);
+  let_go();
   return goes_on;
+}
+
+// A child whose fork spans both signals is born with only the SIGSTOP, so the SIGCONT is sent again and
+// again.
+void Tree::let_go() {
+  kill(-leader_, SIGCONT);
+  let_go_again_ = Deadline{900ms};
 }
 
 bool Tree::is_asked_to_stop() const { return is_readable(stop_); }
@@ -63,9 +70,13 @@ void Tree::wait(const Fd& input, bool heed_stop, Deadline deadline) const {
                               {input.get(), POLLOUT, 0}};
   for (const Output& output : outputs_) watched.push_back({output.fd.get(), POLLIN, 0});
   poll(watched.data(), watched.size(), sooner(deadline, Deadline{1s}).milliseconds_left());
+  throw_if_interrupted();
+}
+
+void Tree::throw_if_interrupted() const {
   const bool signalled =
       std::ranges::any_of(take_signals(signals_), [](int signal) { return signal != SIGCHLD; });
-  if (signalled || watched[1].revents != 0) throw Interrupted{};
+  if (signalled || is_readable(partner_)) throw Interrupted{};
 }
 
 bool Tree::read_outputs() {
@@ -94,6 +105,7 @@ Tree::Exit Tree::run(const Job& job) {
   Pipe err;
   const pid_t child = spawn(job.program, {in.read.get(), out.write.get(), (job.err ? err : out).write.get()});
   leader_ = child;
+  let_go_again_ = {};
   for (Fd* childs_end : {&in.read, &out.write, &err.write}) childs_end->close();
   for (const Fd* our_end : {&in.write, &out.read, &err.read}) our_end->make_nonblocking();
   const auto heard = std::make_shared<bool>(false);
@@ -115,6 +127,7 @@ Tree::Exit Tree::run(const Job& job) {
     wait(has_input ? in.write : nothing, !cause,
          cause ? kill_at : sooner(job.deadline, *heard ? Deadline{} : job.first_output));
     read_outputs();
+    if (let_go_again_.passed()) let_go();
     if (!cause) {
       cause = cause_to_end(job, *heard);
       if (cause) {

@@ -44,8 +44,10 @@ class Tree {
   // Throws Interrupted.
   Exit run(const Job& job);
   // For a job's `check`: its process group is stopped while `decide` runs. Returns what that returns.
-  bool hold_still(const std::function<bool()>& decide) const;
+  bool hold_still(const std::function<bool()>& decide);
   bool is_asked_to_stop() const;
+  // When the supervisor has been told to end, or its other half has died.
+  void throw_if_interrupted() const;
   // Ends every process, and passes on the last of their output.
   void end_all();
 
@@ -55,6 +57,7 @@ class Tree {
     Sink sink;
   };
   void wait(const Fd& input, bool heed_stop, Deadline deadline) const;
+  void let_go();
   // Whether anything was read.
   bool read_outputs();
   std::optional<Cause> cause_to_end(const Job& job, bool heard) const;
@@ -63,6 +66,7 @@ class Tree {
   const Fd& partner_;
   Fd signals_;
   pid_t leader_ = 0;
+  Deadline let_go_again_;
   std::list<Output> outputs_;
   std::uint64_t bytes_read_ = 0;
 };

@@ -111,9 +111,11 @@ bool Git::test(const Strings& arguments) const {
 }
 
 void Git::fail(const Strings& arguments, const Finished& finished) const {
-  throw OutsideFailure{fmt::format(
-      "git {} failed in {}: {}", arguments.at(0), directory_.string(),
-      clip(mask_secrets(trim(to_utf8(finished.err.empty() ? finished.out : finished.err))), 1000))};
+  const std::string said =
+      clip(mask_secrets(trim(to_utf8(finished.err.empty() ? finished.out : finished.err))), 1000);
+  throw OutsideFailure{
+      fmt::format("git {} failed in {}: {}", arguments.at(0), directory_.string(),
+                  said.empty() ? fmt::format("it ended with code {}", finished.exit_code) : said)};
 }
 
 Commit Git::resolve(const std::string& revision) const {

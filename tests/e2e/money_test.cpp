@@ -144,3 +144,12 @@ TEST_CASE("idle agents keep next to nothing from one that works") {
   world.release("go");
   world.wait_for_state("REVIEW/no_changes", task);
 }
+
+TEST_CASE("a child that stays stopped after its agent was held for an allowance is woken") {
+  const World world{prints(R"({"type":"usage","input_tokens":1,"cost_usd":1})") +
+                        "sh -c 'kill -STOP $$'; "
+                        "sh -c 'kill -STOP $$'; touch done",
+                    "limits.daily_cost_usd = 10"};
+  world.launch();
+  CHECK(world.wait_for_state("REVIEW/awaiting_decision")["sessions/0/outcome"] == "finished");
+}

@@ -41,10 +41,28 @@ inline std::string raised(const World& world) {
   return join(lines(world.sql("SELECT event FROM notifications ORDER BY seq")), " ");
 }
 
+// What /proc has of a process after its name: its state, its parent, and so on. Nothing once it has gone.
+inline Strings stat_of(const std::string& pid) {
+  std::string line;
+  std::getline(std::ifstream{fmt::format("/proc/{}/stat", pid)}, line);
+  return split(trim(std::string_view{line}.substr(line.rfind(')') + 1)), ' ');
+}
+
+// A child that is about to become git or an agent still has its parent's arguments. Only a supervisor's inner
+// half is forked to stay.
+inline bool is_being_spawned(pid_t pid, const std::string& argument) {
+  const auto is_forked = [](const Strings& stat) {
+    return stat.size() < 7 || (std::stoul(stat[6]) & 0x40U) != 0;
+  };
+  const Strings stat = stat_of(std::to_string(pid));
+  return is_forked(stat) && (argument != "supervise" || stat.size() < 7 || is_forked(stat_of(stat[1])));
+}
+
 // The World's processes that run drudge with this argument.
 inline std::vector<pid_t> processes_of(const World& world, const std::string& argument) {
   std::vector<pid_t> found = processes_with_variable("SCRATCH", world.scratch().native());
   std::erase_if(found, [&](pid_t pid) {
+    if (is_being_spawned(pid, argument)) return true;
     std::string line;
     std::getline(std::ifstream{fmt::format("/proc/{}/cmdline", pid)}, line);
     const Strings words = split(line, '\0');

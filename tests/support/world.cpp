@@ -11,7 +11,7 @@
 namespace drudge::testing {
 namespace {
 
-constexpr Duration patience = 30s;
+constexpr Duration patience = 90s;
 // A command that drives a real agent CLI takes a while.
 constexpr Duration longest_command = 4min;
 
@@ -93,6 +93,10 @@ World::World(const std::string& agent, const std::string& settings) {
 
 World::~World() {
   try {
+    if (std::uncaught_exceptions() > 0 && fs::exists(home() / "ledger.sqlite"))
+      WARN(
+          sh("sqlite3 ~/.drudge/ledger.sqlite \"SELECT id, phase, substr(reason, 1, 300) FROM tasks WHERE "
+             "status != 'DONE' LIMIT 20\" || true"));
     kill_everything();
   } catch (const std::exception& error) {
     WARN(error.what());

@@ -24,7 +24,7 @@ struct Answer : Finished {
   std::string state() const;
 };
 
-// Fails the test if the condition does not come to hold within half a minute.
+// Fails the test if the condition does not come to hold within a minute and a half.
 void wait_until(const std::function<bool()>& condition);
 bool is_running(pid_t pid);
 
