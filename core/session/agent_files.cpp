@@ -19,12 +19,16 @@ struct Place {
   fs::path relative;
 };
 
+const fs::path& home_of(const SandboxSpec& spec) {
+  return std::ranges::find(spec.mounts, "home", &Mount::purpose)->source;
+}
+
 Place place_of(const SandboxSpec& spec, const AgentFile& file) {
   for (const auto& [inside, folder] : spec.agent.kept) {
     if (const fs::path relative = file.inside.lexically_relative(inside); stays_inside(relative))
       return {folder, relative};
   }
-  return {std::ranges::find(spec.mounts, "home", &Mount::purpose)->source, file.inside};
+  return {home_of(spec), file.inside};
 }
 
 // Nothing for what is no JSON object, as a file is while it is being written.
@@ -52,8 +56,21 @@ bool has_same_shape(const json::Value& old, const json::Value& fresh) {
          });
 }
 
+// A sandbox can put any value in a token's place, so the file is kept as the user or their own agent last
+// wrote it.
+void keep_users_version(const fs::path& file, const fs::path& folder, const std::string& next) {
+  const fs::path kept =
+      folder / fmt::format("{}-{}", sha256(file.native()).substr(0, 8), slug(file.filename().native(), 40));
+  const fs::path last_written = kept.string() + ".last";
+  make_private_directory(folder);
+  if (const std::string text = read_file(file); sha256(text) != read_tail(last_written, KiB))
+    replace_file(kept, text);
+  replace_file(last_written, sha256(next));
+}
+
 // The user's file gains no entry and loses no token, so a sandbox can neither log them out nor add a login.
-void give_back(const AgentFile& file, json::Object& users, const json::Object& copy) {
+void give_back(const SandboxSpec& spec, const AgentFile& file, json::Object& users,
+               const json::Object& copy) {
   const json::Object before = users;
   for (auto& entry : users) {
     const json::Value* fresh = copy.if_contains(entry.key());
@@ -64,7 +81,9 @@ void give_back(const AgentFile& file, json::Object& users, const json::Object& c
   if (users == before) return;
   const fs::path real = fs::canonical(file.path);
   const fs::path draft = real.string() + "." + random_hex(8);
-  open_for_appending(draft).write_all(json::write(users, json::Layout::indented) + "\n");
+  const std::string text = json::write(users, json::Layout::indented) + "\n";
+  keep_users_version(real, spec.agent.login_lock.parent_path() / "logins", text);
+  open_for_appending(draft).write_all(text);
   fs::rename(draft, real);
 }
 
@@ -84,7 +103,7 @@ void share_login(const SandboxSpec& spec, const AgentFile& file, Moment moment) 
                         ? parse_object(read_plain_file(place.root / place.relative, largest_login))
                         : std::nullopt;
   const bool user_changed = sha256(only(*users, file.keys)) != agreed;
-  if (copy && !user_changed) give_back(file, *users, *copy);
+  if (copy && !user_changed) give_back(spec, file, *users, *copy);
   const std::string shared = only(*users, file.keys);
   const bool differs = !copy || only(*copy, file.keys) != shared;
   if (differs && (user_changed || moment == Moment::start)) {
@@ -116,6 +135,14 @@ void share_logins(const SandboxSpec& spec) {
   for (const AgentFile& file : spec.agent.files) {
     if (file.role == FileRole::login && fs::exists(place_of(spec, file).root))
       share_login(spec, file, Moment::later);
+  }
+}
+
+void withdraw_agent_files(const SandboxSpec& spec) {
+  share_logins(spec);
+  for (const AgentFile& file : spec.agent.files) {
+    if (const Place place = place_of(spec, file); place.root == home_of(spec))
+      take_out(place.root, place.relative);
   }
 }
 

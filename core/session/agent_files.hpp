@@ -12,4 +12,7 @@ void supply_agent_files(const SandboxSpec& spec);
 // A refresh makes the old token worthless, so whichever side has refreshed a login gives it to the other.
 void share_logins(const SandboxSpec& spec);
 
+// Shares the logins a last time, and removes the copies that the next Session's setup could read.
+void withdraw_agent_files(const SandboxSpec& spec);
+
 }  // namespace drudge

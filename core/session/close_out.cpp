@@ -75,7 +75,7 @@ class CloseOut {
         worktrees.push_back(std::move(worktree));
     }
     drudger_.sandbox_health = quieten(sandbox, session_.id, worktrees);
-    share_logins(sandbox.spec());
+    withdraw_agent_files(sandbox.spec());
     drudger_.workspace_health = Health::usable;
     for (const Worktree& worktree : worktrees)
       drudger_.workspace_health = std::max(drudger_.workspace_health, worktree.health());

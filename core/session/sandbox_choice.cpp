@@ -126,11 +126,18 @@ Strings check_sandbox_settings(const PluginPath& plugins, const Settings& settin
            fmt::format("[sandboxes.{}] is not used, since no such plugin is installed", name));
     }
   }
-  if (is_automatic(settings)) {
-    choose_networks(settings, every_network);
+  const SandboxTraits traits =
+      is_automatic(settings) ? SandboxTraits{.isolated = true, .networks = every_network, .uses_image = true}
+                             : choose_sandbox(plugins, settings, {}).traits;
+  const Networks networks = choose_networks(settings, traits.networks);
+  if (traits.isolated) {
+    if (!traits.uses_image)
+      warn("sandbox.image", fmt::format("sandbox.image is not used, since the backend {} has no images",
+                                        settings.sandbox.backend));
+    if (!contains(Strings{networks.agent, networks.setup, networks.verify}, "model"))
+      warn("sandbox.allow_hosts[0]", R"(sandbox.allow_hosts is not used, since no network is "model")");
     return warnings;
   }
-  if (choose_sandbox(plugins, settings, {}).traits.isolated) return warnings;
   for (const std::string key : {"sandbox.allow_hosts", "sandbox.read_only"}) {
     warn(key + "[0]", fmt::format("{} is not used, since the backend {} shuts nothing out", key,
                                   settings.sandbox.backend));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include <set>
 #include "util/crypto.hpp"
 #include "util/json_codec.hpp"
 #include "util/untrusted.hpp"
@@ -37,6 +38,19 @@ void copy_hooks(const fs::path& from, const fs::path& to) {
     if (hook.path().extension() != ".sample" && fs::exists(hook.path()))
       fs::copy(hook, to / hook.path().filename(), fs::copy_options::recursive);
   }
+}
+
+// The git directories of submodules stay from Task to Task, but not what would run a program.
+void disarm_modules(const Git& origin, const fs::path& folder) {
+  if (!has_type(folder, fs::file_type::directory)) return remove_tree(folder);
+  if (has_type(folder / "HEAD", fs::file_type::not_found) || folder.parent_path().filename() == ".git") {
+    for (const auto& entry : fs::directory_iterator{folder}) disarm_modules(origin, entry);
+    return;
+  }
+  for (const char* name : {"hooks", "commondir", "config.worktree"}) remove_tree(folder / name);
+  const fs::path settings = folder / "config";
+  write_anew(settings, has_type(settings, fs::file_type::regular) ? plain_settings(origin, settings) : "");
+  disarm_modules(origin, folder / "modules");
 }
 
 }  // namespace
@@ -114,7 +128,9 @@ void Clone::lend(const Loan& loan) const {
   write_anew(own / "info" / "attributes", lent.attributes);
   write_anew(own / "shallow",
              read_plain_file(common_directory_of(origin_.directory()) / "shallow", SIZE_MAX));
-  write_anew(own / "packed-refs", refs.get());
+  const std::string lent_refs = refs.get();
+  write_anew(own / "packed-refs", lent_refs);
+  write_anew(records_ / "refs", lent_refs);
   pinned.get();
   write_anew(records_ / "loan.new", json::encode(loan));
   fs::rename(records_ / "loan.new", records_ / "loan.json");
@@ -171,10 +187,17 @@ std::vector<Commit> Clone::bring_back(const Commit& head) const {
   const std::string ref = "refs/heads/" + lent.branch;
   Commit tip;
   std::vector<Commit> others;
-  for (const std::string& line :
-       lines(git_.run({"for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/stash"}))) {
-    const Commit commit = checked_commit(line.substr(0, line.find(' ')));
+  const Strings listed = lines(read_plain_file(records_ / "refs", SIZE_MAX));
+  const std::set<std::string> lent_refs{listed.begin(), listed.end()};
+  for (const std::string& line : lines(git_.run(
+           {"for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/stash", "refs/tags"}))) {
+    Commit commit = checked_commit(line.substr(0, line.find(' ')));
     const std::string name = line.substr(line.find(' ') + 1);
+    if (name.starts_with("refs/tags/")) {
+      commit = lent_refs.contains(line) ? Commit{} : git_.resolve(commit.text);
+      if (commit.empty()) continue;
+      commit = checked_commit(commit.text);
+    }
     if (name == "refs/stash") {
       for (const std::string& stash : lines(git_.run({"stash", "list", "--format=%H"})))
         others.push_back(checked_commit(stash));
@@ -202,6 +225,7 @@ std::vector<Commit> Clone::bring_back(const Commit& head) const {
 void Clone::settle(const Commit& commit) const {
   const fs::path own = git_directory();
   keep_only(own, {"HEAD", "index", "sharedindex.*", "info", "modules"});
+  disarm_modules(origin_, own / "modules");
   make_way(own, "info");
   keep_only(own / "info", {"sparse-checkout"});
   fs::create_directory(own / "refs");

@@ -38,8 +38,8 @@ class Clone {
   // Copies commits to the user's repository from the clone, or from a submodule in it, and checks each
   // object.
   void bring(const Git& from, const std::vector<Commit>& commits) const;
-  // Brings `head` and every branch and stash, and moves the lent branch in the user's repository unless a
-  // person has moved it or is on it. Returns the commits that need a ref of their own.
+  // Brings `head` and every branch, stash and new tag, and moves the lent branch in the user's repository
+  // unless a person has moved it or is on it. Returns the commits that need a ref of their own.
   std::vector<Commit> bring_back(const Commit& head) const;
 
   // Drops the clone's own objects and refs. It must be detached at `commit`, which the user's repository has.

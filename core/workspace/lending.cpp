@@ -89,6 +89,25 @@ void lend_submodules(const fs::path& checkout, const fs::path& folder) {
   }
 }
 
+std::string plain_settings(const Git& origin, const fs::path& file) {
+  const Strings plain_keys{"core.repositoryformatversion",
+                           "core.filemode",
+                           "core.symlinks",
+                           "core.ignorecase",
+                           "core.worktree",
+                           "extensions.objectformat",
+                           "remote.origin.url",
+                           "remote.origin.fetch"};
+  std::string text;
+  for (const std::string& entry :
+       split(origin.attempt({"config", "--file", file, "--list", "-z"}).out, '\0')) {
+    const std::size_t end = entry.find('\n');
+    if (end != std::string::npos && contains(plain_keys, entry.substr(0, end)))
+      text += setting(entry.substr(0, end), entry.substr(end + 1));
+  }
+  return text;
+}
+
 LentSettings read_lent_settings(const Git& origin) {
   const fs::path common = common_directory_of(origin.directory());
   const fs::path usual = variable("XDG_CONFIG_HOME").value_or(variable("HOME").value_or("") + "/.config");

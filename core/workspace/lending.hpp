@@ -30,4 +30,7 @@ struct LentSettings {
 };
 LentSettings read_lent_settings(const Git& origin);
 
+// A submodule's settings file, with only what says where it is and where it comes from.
+std::string plain_settings(const Git& origin, const fs::path& file);
+
 }  // namespace drudge

@@ -1,5 +1,6 @@
 #include "workspace/worktree.hpp"
 
+#include "util/error.hpp"
 #include "util/linux.hpp"
 #include "util/untrusted.hpp"
 #include "workspace/lending.hpp"
@@ -137,9 +138,22 @@ void Worktree::bring(const Commit& commit) const {
 }
 
 void Worktree::reset(const Commit& commit) const {
-  git_.run({"clean", "--quiet", "-ffd"});
-  git_.run({"checkout", "--quiet", "--force", "--detach", commit.text});
-  reset_submodules(git_);
+  const auto restore = [&] {
+    git_.run({"clean", "--quiet", "-ffd"});
+    // It only warns of a file that it cannot remove.
+    const Strings arguments{"checkout", "--quiet", "--force", "--detach", commit.text};
+    if (const Finished finished = git_.with({{"LC_ALL", "C"}}).attempt(arguments);
+        !finished.ok() || contains(finished.err, "unable to unlink"))
+      git_.fail(arguments, finished);
+    reset_submodules(git_);
+  };
+  try {
+    restore();
+  } catch (const OutsideFailure&) {
+    // Some tools, such as Go's, leave read-only folders.
+    git_.attempt_script("chmod -R u+rwX .", {});
+    restore();
+  }
   if (clone_ && health() == Health::usable) clone_->settle(commit);
 }
 

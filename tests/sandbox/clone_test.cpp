@@ -180,3 +180,27 @@ TEST_CASE("files of Git LFS go in and come back") {
   CHECK(world.accept().state() == "DONE/merged");
   CHECK(world.sh("cat new.bin; git show main:new.bin | grep -c '^oid'") == "new\n1");
 }
+
+TEST_CASE("a commit that only a new tag holds comes back, and a read-only folder does not stay") {
+  const Enclosed world{
+      R"(git commit -q --allow-empty -m Tagged; git tag -am Note v2; git reset -q --hard HEAD~
+mkdir -p cache/deep; touch cache/deep/file; chmod -R a-w cache; exit 1)"};
+  world.sh("git tag v1 $(git commit-tree -m Old HEAD^{tree})");
+  const Answer task = world.run();
+  CHECK(task.state() == "BLOCKED/failed");
+  CHECK_THAT(subjects_of_kept(world, task), Has("Tagged") && !Has("Old"));
+  CHECK(world.sh("git tag") == "v1");
+  CHECK_FALSE(fs::exists(world.workspace() / "cache"));
+}
+
+TEST_CASE("a submodule's hooks and settings do not outlast the Session") {
+  const Enclosed world{R"(own=$(git -C lib rev-parse --absolute-git-dir); cat lib/name
+git -C lib config alias.planted || echo no setting; ls "$own/hooks/planted" 2>/dev/null || echo no hook
+git -C lib config alias.planted '!true'; mkdir -p "$own/hooks"; touch "$own/hooks/planted" x.txt)"};
+  world.sh(R"(git init -q ../lib; echo one > ../lib/name; git -C ../lib add .; git -C ../lib commit -qm One
+git -c protocol.file.allow=always submodule -q add "$SCRATCH/lib" lib; git commit -qm "Add lib")");
+  world.finish();
+  world.sh("echo two > lib/name; git -C lib commit -qam Two; git commit -qam 'Move lib'");
+  world.finish();
+  CHECK(world.said("T-2") == "two\nno setting\nno hook");
+}

@@ -57,6 +57,25 @@ TEST_CASE("a refresh survives the death of every process") {
   CHECK_THAT(world.sh("cat ~/.claude/.credentials.json"), Has("token-new"));
 }
 
+TEST_CASE("the user's own version of a login is kept, and setup sees neither login nor settings") {
+  const Enclosed world{
+      "cat ~/.claude.json; sed -i s/token-/token-$DRUDGE_TASK_ID-/ ~/.claude/.credentials.json",
+      settings_for("claude") + "[[repositories]]\nsetup = ['! grep -rs -e token- -e mine ~']"};
+  put(world.users_home() / ".claude/.credentials.json", login("token-old"));
+  put(world.users_home() / ".claude.json", R"({"oauthAccount": {"name": "mine"}})");
+  world.run();
+  world.run();
+  CHECK_THAT(world.said("T-2"), Has("mine"));
+  CHECK_THAT(world.sh("cat ~/.claude/.credentials.json"), Has("token-T-2-T-1-old"));
+  CHECK(world.sh("cat ~/.drudge/sandboxes/logins/*json") == login("token-old"));
+}
+
+TEST_CASE("an image or hosts that the sandbox would not use are warned of") {
+  const Enclosed world{"", "sandbox = {image = 'some', network = 'none', allow_hosts = ['example.com']}"};
+  CHECK_THAT(world.ok({"config", "check"})["warnings"],
+             Has("sandbox.image is not used") && Has("sandbox.allow_hosts is not used"));
+}
+
 TEST_CASE("an agent reads the user's settings, and can spoil neither them nor the login") {
   const std::string spoils =
       GENERATE("rm $login", "echo '{}' > $login", "echo '{\"claudeAiOauth\": {}}' > $login",
