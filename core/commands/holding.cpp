@@ -17,12 +17,18 @@ struct Held {
 };
 BOOST_DESCRIBE_STRUCT(Held, (), (paused, draining, under_way))
 
+std::vector<TaskId> under_way(const Ledger& ledger) {
+  std::vector<TaskId> tasks = tasks_in_pipeline(ledger);
+  std::ranges::move(tasks_in_phase(ledger, Phase::ci_running), std::back_inserter(tasks));
+  return tasks;
+}
+
 template <Hold Wanted>
 Held hold(Context& context, const NoParameters&) {
   Transaction transaction{context.ledger()};
   set_hold(transaction, Wanted, context.caller().name);
   transaction.commit();
-  return {Wanted != Hold::none, Wanted == Hold::drain, tasks_in_pipeline(context.ledger())};
+  return {Wanted != Hold::none, Wanted == Hold::drain, under_way(context.ledger())};
 }
 
 struct Drain {
@@ -32,11 +38,14 @@ BOOST_DESCRIBE_STRUCT(Drain, (), (wait))
 
 Held drain(Context& context, const Drain& given) {
   Held result = hold<Hold::drain>(context, {});
-  for (; given.wait && !result.under_way.empty(); result.under_way = tasks_in_pipeline(context.ledger())) {
+  while (given.wait && !result.under_way.empty()) {
     std::vector<Follower> followers;
     followers.reserve(result.under_way.size());
     for (const TaskId& id : result.under_way) followers.push_back(progress_follower(context, id));
     follow(context, followers);
+    // What is still there waits for a forge that does not answer.
+    const std::vector<TaskId> followed = std::exchange(result.under_way, under_way(context.ledger()));
+    if (followed == result.under_way) break;
   }
   return result;
 }

@@ -69,8 +69,10 @@ struct PullEdit {
   // Ends its being a draft.
   bool ready = false;
   bool close = false;
+  // Takes it out of the merge queue, if it is in one.
+  bool dequeue = false;
 };
-BOOST_DESCRIBE_STRUCT(PullEdit, (), (text, ready, close))
+BOOST_DESCRIBE_STRUCT(PullEdit, (), (text, ready, close, dequeue))
 
 struct MergeAnswer {
   forge::MergeResult result = forge::MergeResult::again;

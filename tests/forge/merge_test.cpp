@@ -238,3 +238,60 @@ TEST_CASE("a pull request that someone retargets, or makes a draft, is not merge
   edit(R"({"title": "Go on"})");
   world.sync_until("DONE/merged");
 }
+
+TEST_CASE("a task that is cancelled or stopped leaves the merge queue, or says that it was too late",
+          "[once]") {
+  const auto [kind, how] = GENERATE(
+      table<std::string, std::string>({{"github", "abort"}, {"gitlab", "stop"}, {"github", "late"}}));
+  CAPTURE(kind, how);
+  const Hosted world{kind, adds_a_line, "merge.policy = 'auto'"};
+  world.forge.protect_main({.merge_queue = true});
+  const Seen pull = world.open_pull();
+  world.pass(pull);
+  world.sync_until_true([&] { return contains(world.show()["reason"], "merge queue"); });
+  if (how == "late") {
+    world.forge.fail_with(503);
+    world.forge.finish_queue(pull.number, true);
+  }
+  world.ok(how == "stop" ? Strings{"stop", "T-1"} : Strings{"task", "abort", "T-1"});
+  world.forge.fail_with(0);
+  world.sync();
+  if (how == "late") {
+    CHECK_THAT(world.show()["reason"], Has("too late"));
+  } else {
+    CHECK(world.pull().state == "open");
+    CHECK_THROWS_WITH(world.forge.finish_queue(pull.number, true), Has("not in the merge queue"));
+  }
+}
+
+TEST_CASE("a drain waits for the checks and the merge", "[once]") {
+  const Hosted world{"github", adds_a_line, "merge.policy = 'auto'"};
+  const Seen pull = world.open_pull();
+  CHECK(world.ok({"drain"})["under_way"] == R"(["T-1"])");
+  const pid_t drain = world.start({"drain", "--wait"});
+  world.pass(pull);
+  CHECK(wait_for(drain) == 0);
+  CHECK(world.show().state() == "DONE/merged");
+}
+
+TEST_CASE("a draft gets its grace for checks anew once it is marked ready", "[once]") {
+  const Hosted world{"github", adds_a_line, "forge.draft = true\nforge.checks_grace = '0s'"};
+  world.open_pull();
+  world.sync_until("REVIEW/awaiting_decision");
+  world.change_settings("forge.draft = true");
+  world.sql("UPDATE pulls SET pushed_at = 0");
+  world.start({"task", "decide", "T-1", "accept"});
+  world.sync_until_true([&] { return contains(world.show()["reason"], "waiting for the checks"); });
+  CHECK_FALSE(world.pull().draft);
+  world.pass(world.pull());
+  world.sync_until("DONE/merged");
+}
+
+TEST_CASE("files of Git LFS are pushed with the branch", "[gitea]") {
+  const Hosted world{"gitea", "echo large > new.bin"};
+  world.sh(fmt::format(
+      "git lfs install; git lfs track '*.bin'; git add .; git commit -qm Large; git push -q {} main",
+      world.forge.git_url_for("maintainer")));
+  const Seen pull = world.open_pull();
+  CHECK(world.as_maintainer(pull.branch, "git show HEAD:new.bin | grep -c ^oid; cat new.bin") == "1\nlarge");
+}

@@ -17,6 +17,8 @@ namespace {
 
 // The forge's clock is not this machine's.
 constexpr Duration clock_difference = 30s;
+// How long an installation may take between its claim and its first label.
+constexpr Duration time_to_label = 5min;
 
 bool is_released(const Task& task) { return task.status == Status::inbox || !task.is_open(); }
 
@@ -200,18 +202,26 @@ void display(Round& round, const TaskId& id) try {
   log(LogLevel::warn, fmt::format("cannot show {} on the forge: {}", id, failure.what()));
 }
 
-bool claim(Round& round, const Task& task, const IssueLink& issue,
-           const std::vector<forge::Comment>& comments) {
+std::optional<std::string> claim(Round& round, const Task& task, const IssueLink& issue,
+                                 const Strings& labels, const std::vector<forge::Comment>& comments) {
   Connection& forge = round.forges.to(issue.repository);
   const std::string ours = installation_id(round.site.ledger);
+  // Anyone can write a claim, but only someone with rights can add the label that follows a true one.
+  const bool is_labelled = std::ranges::any_of(labels, [&](const std::string& label) {
+    return label.starts_with("drudge:") && label != round.settings().queue_label;
+  });
+  std::optional<std::string> holder;
   const auto is_ours = [&](const std::vector<forge::Comment>& all) {
     for (const forge::Comment& comment : all) {
       const Strings words = status_marker(comment);
-      if (!words.empty() && words[2] == "claimed" &&
-          (comment.is_bot || forge.trusts_person(comment.author).value_or(true)))
-        return words[1] == ours;
+      if (words.empty() || words[2] != "claimed") continue;
+      const auto trusted =
+          comment.is_bot && !forge.own_marker(comment) ? std::nullopt : forge.trusts_person(comment.author);
+      if (!trusted.value_or(is_labelled || now() < comment.created_at + time_to_label)) continue;
+      if (words[1] != ours) holder = comment.author;
+      break;
     }
-    return true;
+    return !holder;
   };
   Display shown = display_of(round.site.ledger, task.id)
                       .value_or(Display{task.id, issue.repository, forge::On::issue, issue.number});
@@ -223,11 +233,11 @@ bool claim(Round& round, const Task& task, const IssueLink& issue,
       if (!contains(shown.heard, comment.id)) shown.heard.push_back(comment.id);
     }
     write_comment(round, forge, shown, status_text(round, queued, forge));
-    if (is_ours(forge.api().comments(forge::On::issue, issue.number))) return true;
+    if (is_ours(forge.api().comments(forge::On::issue, issue.number))) return std::nullopt;
   }
   if (!shown.comment_id.empty() && contains(shown.text, "claimed -->"))
     write_comment(round, forge, shown, status_text(round, task, forge));
-  return false;
+  return holder;
 }
 
 void hear_answers(Round& round, const TaskId& id) {

@@ -10,9 +10,9 @@ namespace drudge {
 void display(Round& round, const TaskId& id);
 
 // Posts the status comment of a Task that is about to be queued. Of several installations, the first to have
-// posted has the issue: false when that is another.
-bool claim(Round& round, const Task& task, const IssueLink& issue,
-           const std::vector<forge::Comment>& comments);
+// posted has the issue: when that is another, returns who wrote its claim.
+std::optional<std::string> claim(Round& round, const Task& task, const IssueLink& issue,
+                                 const Strings& labels, const std::vector<forge::Comment>& comments);
 
 // A trusted comment that follows a question sends the Task back to its agent.
 void hear_answers(Round& round, const TaskId& id);

@@ -207,7 +207,8 @@ class Taker {
     std::string comments;
     if (task->status == Status::inbox) {
       const std::vector<forge::Comment> all = forge_.api().comments(forge::On::issue, link.number);
-      if (!claim(round_, *task, link, all)) return note(link, "another drudge installation has claimed it");
+      if (const auto holder = claim(round_, *task, link, issue.labels, all))
+        return note(link, fmt::format("another drudge installation has claimed it, as {}", *holder));
       comments = trusted_comments(all);
     }
     link.was_asking = by_label;

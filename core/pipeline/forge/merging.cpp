@@ -6,6 +6,7 @@
 #include "ledger/changes.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/notifications.hpp"
+#include "ledger/tasks.hpp"
 #include "model/forge_text.hpp"
 #include "pipeline/forge/round.hpp"
 #include "pipeline/merge.hpp"
@@ -123,8 +124,15 @@ MergeAnswer ask_to_merge(Round& round, const Case& at, Offer& offer) {
   return json::decode<MergeAnswer>(carry_out(ledger, key, {send, ask}));
 }
 
+// A merge that was asked for, with no answer on record, may have joined a queue.
+bool may_be_queued(const PullLink& link) { return link.enqueued || link.merge_tries > 0; }
+
 bool merge_next(Round& round, Case& at) {
   Offer& offer = at.offers.front();
+  if (offer.pull->has_merge_queue && offer.link.merge_tries == 0) {
+    offer.link.merge_tries = 1;
+    at.save_links(round.site.ledger);
+  }
   const MergeAnswer answer = ask_to_merge(round, at, offer);
   const std::string said = clip(printable(answer.message), 500);
   if (answer.result == forge::MergeResult::refused || ++offer.link.merge_tries > most_tries) {
@@ -191,6 +199,29 @@ bool merge_on_forge(Round& round, Case& at) {
   if (still_holds(round, at)) return merge_next(round, at);
   round.look_again(now() + 500ms);
   return true;
+}
+
+void leave_queue(Round& round, Task& task) {
+  Ledger& ledger = round.site.ledger;
+  if (task.phase == Phase::merging) return;
+  for (PullLink& link : pulls_of(ledger, task.id)) {
+    if (link.care == Care::merged || link.care == Care::settled || !may_be_queued(link)) continue;
+    const Forge& api = round.forges.to(link.repository).api();
+    api.edit_pull(link.number, {.dequeue = true});
+    // An open Task hears of its merge as of any other.
+    const auto pulls = task.is_open() ? std::vector<forge::Pull>{} : api.pulls({link.number}, true);
+    Transaction transaction{ledger};
+    link.enqueued = false;
+    link.merge_tries = 0;
+    if (!pulls.empty() && pulls.front().state == forge::State::merged) {
+      link.state = forge::State::merged;
+      task.reason = fmt::format("it was cancelled too late: the merge queue had merged {}", link.url);
+      save_task(transaction, task, "task.updated");
+      raise(transaction, about_task(Occasion::needs_human, task, "too_late:" + link.url));
+    }
+    save_pull(transaction, link);
+    transaction.commit();
+  }
 }
 
 }  // namespace drudge

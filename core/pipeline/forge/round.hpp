@@ -66,5 +66,7 @@ bool begin_update(Round& round, Case& at, Update when);
 bool finish_update(Round& round, Case& at);
 // merging.cpp
 bool merge_on_forge(Round& round, Case& at);
+// Takes the pull requests of a Task that is no longer to merge out of the forge's merge queue.
+void leave_queue(Round& round, Task& task);
 
 }  // namespace drudge

@@ -126,6 +126,7 @@ std::optional<std::string> tend_one(Round& round, const TaskId& id, const Readin
   if (!find_task(site.ledger, id)) return std::nullopt;
   Case at{gather_facts(site.ledger, round.project.settings, settle(site, lock, id))};
   try {
+    leave_queue(round, at.task);
     if (at.task.is_open()) gather_offers(round, at, readings);
     if (!at.offers.empty() && !notice_merges(round, at)) {
       for (Offer& offer : at.offers) {

@@ -72,8 +72,10 @@ Value GitHub::create_pull(View request) {
 }
 
 void GitHub::edit_pull(View request) {
-  const Value found = ask_item("pullRequest", request, "id isDraft state");
+  const Value found = ask_item("pullRequest", request, "id isDraft state isInMergeQueue");
   const View pull{found};
+  if (request["dequeue"].flag() && pull["isInMergeQueue"].flag())
+    mutate("dequeuePullRequest", "DequeuePullRequestInput", {{"id", pull["id"].text()}});
   if (request["ready"].flag() && pull["isDraft"].flag())
     mutate("markPullRequestReadyForReview", "MarkPullRequestReadyForReviewInput",
            {{"pullRequestId", pull["id"].text()}});

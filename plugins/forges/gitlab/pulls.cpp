@@ -120,6 +120,8 @@ void GitLab::edit_pull(View request) {
   const Value found = api_.get(pull_path(request["number"]));
   const View pull{found};
   const View text = request["text"];
+  if (request["dequeue"].flag() && is_on_train(pull))
+    api_.write("POST", pull_path(request["number"]) + "/cancel_merge_when_pipeline_succeeds", {});
   Object changes;
   if (text || (request["ready"].flag() && pull["draft"].flag()))
     changes["title"] =

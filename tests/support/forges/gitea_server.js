@@ -17,6 +17,7 @@ HTTP_PORT = ${new URL(origin).port}
 ROOT_URL = ${origin}/
 OFFLINE_MODE = true
 DISABLE_SSH = true
+LFS_START_SERVER = true
 [database]
 DB_TYPE = sqlite3
 PATH = ${work}/gitea.db

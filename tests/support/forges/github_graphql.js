@@ -312,6 +312,13 @@ class Root {
     return this.#done();
   }
 
+  dequeuePullRequest({input}) {
+    const pull = this.#find(this.#forge.allPulls, input.id);
+    if (!pull.queued) fail('UNPROCESSABLE', 'Pull request is not in the queue');
+    pull.queued = false;
+    return this.#done();
+  }
+
   addPullRequestReviewThreadReply({input}) {
     const thread = this.#threadOf(input.pullRequestReviewThreadId);
     thread.comments.push(this.#forge.written(this.#person, input.body));

@@ -168,6 +168,10 @@ const handlers = {
     mergeable(forge, call, number).queued = call.person;
     return ok(train(forge), 201);
   },
+  'POST merge_requests/:iid/cancel_merge_when_pipeline_succeeds': (forge, _, number) => {
+    forge.pull(number).queued = false;
+    return ok({status: 'success'}, 201);
+  },
   'GET pipelines/:id/jobs': (forge, _, id) =>
     checksOf(forge, id)
       .filter((job) => job.isJob && !job.child)
