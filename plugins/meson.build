@@ -60,17 +60,32 @@ foreach name, parts : notifiers
 endforeach
 
 plugin_forge = static_library('plugin-forge', 'common/forge_api.cpp', 'common/forge_cache.cpp',
+  'common/platform_api.cpp',
   dependencies: [sdk, curl, dependency('libsodium')],
   gnu_symbol_visibility: 'inlineshidden',
   pic: true,
 )
 forges = {
-  'gitea': files('forges/gitea/gitea.cpp', 'forges/gitea/pulls.cpp'),
-  'github': files('forges/github/checks.cpp', 'forges/github/github.cpp', 'forges/github/pulls.cpp'),
-  'gitlab': files('forges/gitlab/checks.cpp', 'forges/gitlab/gitlab.cpp', 'forges/gitlab/pulls.cpp'),
+  'gitea': files('forges/gitea/gitea.cpp', 'forges/gitea/pulls.cpp',
+    'forges/gitea/releases.cpp'),
+  'github': files('forges/github/checks.cpp', 'forges/github/github.cpp', 'forges/github/pulls.cpp',
+    'forges/github/releases.cpp'),
+  'gitlab': files('forges/gitlab/checks.cpp', 'forges/gitlab/gitlab.cpp', 'forges/gitlab/pulls.cpp',
+    'forges/gitlab/releases.cpp'),
 }
 foreach name, sources : forges
   plugins += shared_module('drudge-forge-' + name, sources,
+    name_prefix: '',
+    include_directories: include_directories('.'),
+    dependencies: [sdk, plugin_curl],
+    link_with: plugin_forge,
+    gnu_symbol_visibility: 'inlineshidden',
+  )
+endforeach
+
+foreach name : ['railway', 'vercel']
+  plugins += shared_module('drudge-deployment-' + name,
+    'deployments' / name / name + '.cpp',
     name_prefix: '',
     include_directories: include_directories('.'),
     dependencies: [sdk, plugin_curl],

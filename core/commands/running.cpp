@@ -2,10 +2,12 @@
 #include "commands/define.hpp"
 #include "commands/follow.hpp"
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "commands/ticket_fields.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
+#include "ledger/shipping.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/start.hpp"
 #include "session/run_directory.hpp"
@@ -64,6 +66,8 @@ void render_rehearsed(Page& page, const Rehearsed& result) {
 Reply start_and_follow(Context& context, StartRequest request, const RunTask& given) {
   request.task = context.task_id(given.id);
   request.actor = context.caller().name;
+  if (release_run_of(context.ledger(), request.task))
+    require_right(context.caller(), Right::accept, "go on with a release");
   if (!get_task(context.ledger(), request.task).project_id) request.project = context.project().id;
   if (given.dry_run)
     return reply_with(Rehearsed{rehearse_start(context.site(), request), request.task}, render_rehearsed);

@@ -63,7 +63,7 @@ Settings load_machine_settings(const fs::path& home, const Unsaved& unsaved) {
   apply(settings, {parse_toml(embedded::default_settings(), "defaults").values, {}});
   if (const fs::path file = machine_settings_file(home); unsaved.contains(file) || fs::exists(file)) {
     apply(settings, read_layer(file, unsaved));
-    for (const std::string key : {"repositories", "project.name"}) {
+    for (const std::string key : {"repositories", "project.name", "deployments"}) {
       if (settings.origins.contains(key)) {
         settings.refuse(key, key + " belongs to one project", Hint{"move it to that project's drudge.toml"});
       }

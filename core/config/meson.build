@@ -28,5 +28,6 @@ config = declare_dependency(
   dependencies: model,
   link_with: static_library('config',
     'credentials.cpp', 'load.cpp', 'notify.cpp', 'paths.cpp', 'schemas.cpp', 'settings.cpp', 'toml.cpp', 'validate.cpp', config_files,
+    'deployments.cpp',
     dependencies: [model, toml], cpp_args: '-DVALIJSON_USE_EXCEPTIONS=1'),
 )

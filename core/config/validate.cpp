@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "config/credentials.hpp"
+#include "config/deployments.hpp"
+#include "model/version.hpp"
 #include "util/endpoint.hpp"
 #include "util/environment.hpp"
 
@@ -109,17 +111,30 @@ void check_credentials(const Rules& rules, const std::vector<Credentials>& all) 
   }
 }
 
-void check_sandbox(const Rules& rules, const SandboxSettings& sandbox) {
+void check_hosts(const Rules& rules, const Strings& hosts, const std::string& key) {
   rules.each(
-      sandbox.allow_hosts, "sandbox.allow_hosts",
-      [](const std::string& host) { return parse_endpoint(host).has_value(); },
+      hosts, key, [](const std::string& host) { return parse_endpoint(host).has_value(); },
       "is not a host, such as example.com, *.example.com or example.com:8443");
   rules.each(
-      sandbox.allow_hosts, "sandbox.allow_hosts",
+      hosts, key,
       [](const std::string& host) {
         return parse_endpoint(host)->port != 0 || !parse_endpoint(host)->is_own_machine();
       },
       "needs a port, since the sandbox has a loopback of its own");
+}
+
+void check_variables(const Rules& rules, const Settings& settings, const Strings& names,
+                     const std::string& key) {
+  rules.require(std::ranges::all_of(names, is_variable_name), key, "must hold only names of variables",
+                Hint{"put their values in the environment or in env_file"});
+  rules.each(
+      names, key,
+      [&](const std::string& name) { return select({{name, ""}}, settings.withheld_env).empty(); },
+      "is a secret that no agent may have");
+}
+
+void check_sandbox(const Rules& rules, const SandboxSettings& sandbox) {
+  check_hosts(rules, sandbox.allow_hosts, "sandbox.allow_hosts");
   rules.each(
       sandbox.read_only, "sandbox.read_only", [](const std::string& path) { return !path.empty(); },
       "is not a path");
@@ -166,13 +181,12 @@ void validate(const Settings& settings) {
   check_branch_format(rules, settings.project.branch);
   rules.commands(settings.agent.allow_commands, "agent.allow_commands");
   rules.paths(settings.merge.protected_, "merge.protected");
-  rules.require(std::ranges::all_of(settings.agent.env, is_variable_name), "agent.env",
-                "must hold only names of variables",
-                Hint{"put their values in the environment or in env_file"});
-  rules.each(
-      settings.agent.env, "agent.env",
-      [&](const std::string& name) { return select({{name, ""}}, settings.withheld_env).empty(); },
-      "is a secret that no agent may have");
+  check_variables(rules, settings, settings.agent.env, "agent.env");
+  check_variables(rules, settings, settings.release.env, "release.env");
+  check_hosts(rules, settings.release.allow_hosts, "release.allow_hosts");
+  rules.require(is_tag_name(settings.release.tag_prefix + "1.0.0"), "release.tag_prefix",
+                "does not make a tag's name");
+  deployment_tables(settings);
   rules.require(settings.forge.poll > 0s, "forge.poll", "must be longer than 0");
   rules.not_negative(settings.forge.reruns, "forge.reruns");
   rules.require(!trim(settings.forge.queue_label).empty() && !contains(settings.forge.queue_label, ","),

@@ -24,21 +24,6 @@ std::string plain_name(std::string_view name) {
   return lower(name);
 }
 
-std::string token_from(const Credentials& entry) {
-  if (!entry.token_env.empty()) {
-    if (auto token = variable(entry.token_env)) return std::string{trim(*token)};
-    throw Invalid{fmt::format("there is no token for {}: {} is not set", entry.url, entry.token_env),
-                  Hint{"export it, or put it in env_file"}};
-  }
-  const Finished finished =
-      run_program({token_command_of(entry), "/", current_environment()}, Deadline{time_for_a_token});
-  if (std::string token{trim(first_line(trim(finished.out)))}; finished.ok() && !token.empty()) return token;
-  throw Invalid{fmt::format("there is no token for {}: its token_command gave none, and exited with {}{}{}",
-                            entry.url, finished.exit_code, finished.err.empty() ? "" : ": ",
-                            clip(mask_secrets(first_line(finished.err)), 300)),
-                Hint{"run that command by hand"}};
-}
-
 std::string public_token(const ForgeTraits& traits) {
   for (const std::string& name : traits.token_variables) {
     if (auto token = variable(name)) return std::string{trim(*token)};
@@ -70,6 +55,21 @@ Git with_token(const Git& git, const ForgeAddress& address, const std::string& u
 }
 
 }  // namespace
+
+std::string token_from(const Credentials& entry) {
+  if (!entry.token_env.empty()) {
+    if (auto token = variable(entry.token_env)) return std::string{trim(*token)};
+    throw Invalid{fmt::format("there is no token for {}: {} is not set", entry.url, entry.token_env),
+                  Hint{"export it, or put it in env_file"}};
+  }
+  const Finished finished =
+      run_program({token_command_of(entry), "/", current_environment()}, Deadline{time_for_a_token});
+  if (std::string token{trim(first_line(trim(finished.out)))}; finished.ok() && !token.empty()) return token;
+  throw Invalid{fmt::format("there is no token for {}: its token_command gave none, and exited with {}{}{}",
+                            entry.url, finished.exit_code, finished.err.empty() ? "" : ": ",
+                            clip(mask_secrets(first_line(finished.err)), 300)),
+                Hint{"run that command by hand"}};
+}
 
 bool is_listed(const Strings& list, std::string_view name) {
   return std::ranges::any_of(list,

@@ -18,6 +18,9 @@ struct ForgePlace {
 ForgePlace locate(const Settings& settings, const ForgeTraits& traits, const Git& git,
                   const std::string& remote);
 
+// Throws Invalid when its variable or its command gives none.
+std::string token_from(const Credentials& entry);
+
 class Connection {
  public:
   // Makes no request. `name` replaces the repository's own. Throws Invalid when the forge or its token is not

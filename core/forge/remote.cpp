@@ -80,6 +80,23 @@ void push(const Connection& forge, const std::string& branch, const Commit& comm
     fail(forge, (commit.empty() ? "delete " : "push ") + branch, finished);
 }
 
+std::string list_remote_tags(const Connection& forge) {
+  Finished finished = talk(forge, {"ls-remote", "--tags", "--", forge.remote()});
+  if (!finished.ok()) fail(forge, "list the tags", finished);
+  return std::move(finished.out);
+}
+
+void fetch_tag(const Connection& forge, const std::string& tag) {
+  fetch(forge, "refs/tags/" + tag, "refs/drudge/last-release");
+}
+
+void push_tag(const Connection& forge, const std::string& tag) {
+  const Finished finished =
+      talk(forge, {"push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", "--", forge.remote(),
+                   fmt::format("refs/tags/{0}:refs/tags/{0}", tag)});
+  if (!finished.ok()) fail(forge, "push the tag " + tag, finished);
+}
+
 void fetch_bases(Site& site, const Project& project, const Task& task) {
   if (project.settings.forge.is_local()) return;
   for (const RepositorySettings& repository : project.settings.repositories) {

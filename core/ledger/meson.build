@@ -6,6 +6,7 @@ ledger = declare_dependency(
     'migrations.cpp', 'notifications.cpp', 'profiles.cpp', 'projects.cpp', 'relations.cpp', 'replay.cpp',
     'reports.cpp', 'sessions.cpp', 'spending.cpp', 'tasks.cpp',
     'prompts.cpp',
+    'shipping.cpp',
     dependencies: model,
   ),
 )

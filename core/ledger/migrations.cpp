@@ -268,8 +268,41 @@ CREATE TABLE prompts (
 ALTER TABLE tasks ADD COLUMN candidate_of TEXT COLLATE NOCASE;
 )sql";
 
+constexpr std::string_view shipping_schema = R"sql(
+-- What was shipped stays shipped, so these three outlive their Tasks.
+CREATE TABLE landings (
+  project_id INTEGER REFERENCES projects ON DELETE CASCADE, repository TEXT, branch TEXT, "commit" TEXT, task_id TEXT,
+  created INTEGER, followed INTEGER, release_at INTEGER,
+  PRIMARY KEY (project_id, repository, branch)
+);
+CREATE TABLE deployments (
+  project_id INTEGER REFERENCES projects ON DELETE CASCADE, name TEXT, "commit" TEXT, repository TEXT, branch TEXT,
+  task_id TEXT, merged_at INTEGER, state TEXT, url TEXT, reason TEXT, fix_task_id TEXT, next_at INTEGER,
+  UNIQUE (project_id, name, "commit")
+);
+CREATE INDEX deployments_by_time ON deployments (project_id, merged_at);
+CREATE INDEX followed_deployments ON deployments (project_id, next_at) WHERE next_at IS NOT NULL;
+CREATE INDEX deployments_by_fix ON deployments (fix_task_id) WHERE fix_task_id IS NOT NULL;
+CREATE TABLE releases (
+  project_id INTEGER REFERENCES projects ON DELETE CASCADE, repository TEXT, tag TEXT, "commit" TEXT, actor TEXT,
+  task_id TEXT, created INTEGER, published_at INTEGER, url TEXT, error TEXT, retry_at INTEGER, notes TEXT,
+  UNIQUE (project_id, repository, tag)
+);
+CREATE INDEX unfinished_releases ON releases (project_id) WHERE retry_at IS NOT NULL;
+
+CREATE TABLE release_runs (
+  task_id TEXT PRIMARY KEY COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE, repository TEXT, actor TEXT, tag TEXT,
+  base TEXT, published INTEGER, notes TEXT, playbook TEXT
+);
+CREATE INDEX unpublished_runs ON release_runs (repository) WHERE NOT published;
+CREATE TABLE playbooks (
+  project_id INTEGER REFERENCES projects ON DELETE CASCADE, repository TEXT, text TEXT,
+  PRIMARY KEY (project_id, repository) ON CONFLICT REPLACE
+);
+)sql";
+
 constexpr std::array steps{first_schema, context_schema, scheduler_schema, delivery_schema,
-                           forge_schema, recency_schema, prompt_schema};
+                           forge_schema, recency_schema, prompt_schema,    shipping_schema};
 
 }  // namespace
 

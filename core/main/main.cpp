@@ -10,6 +10,8 @@
 #include "pipeline/dispatch.hpp"
 #include "pipeline/forge/sync.hpp"
 #include "pipeline/notify.hpp"
+#include "pipeline/ship/deployments.hpp"
+#include "pipeline/ship/due_releases.hpp"
 #include "session/daemon_record.hpp"
 #include "session/last_good.hpp"
 #include "session/supervisor.hpp"
@@ -59,7 +61,10 @@ int run_internal(const std::string& role, const fs::path& ledger_file, const std
   if (role == "serve") run_daemon(site, subject);
   if (role == "start") dispatch(site, {subject});
   if (role == "advance") advance_after_session(site, {subject});
-  if (role == "sync") sync_if_due(site, load_project(site, project_named(site.ledger, subject)), Extent::all);
+  const auto project = [&] { return load_project(site, project_named(site.ledger, subject)); };
+  if (role == "sync") sync_if_due(site, project(), Extent::all);
+  if (role == "deployments") follow_deployments(site, project(), Look::due);
+  if (role == "releases") release_what_is_due(site, project());
   if (role == "advance" || role == "show") show_on_forge(site, {subject});
   if (role == "retry") retry_merge(site, {subject});
   if (role == "check") check_settings(site, subject);

@@ -6,6 +6,7 @@ model = declare_dependency(
     'agent_event.cpp', 'ci.cpp', 'conclusion.cpp', 'forge_text.cpp', 'latch.cpp', 'lifecycle.cpp',
     'manifest.cpp', 'notification.cpp', 'outline.cpp', 'packet.cpp', 'progress.cpp', 'routing.cpp',
     'seal.cpp', 'session.cpp', 'task.cpp', 'ticket.cpp', 'ticket_file.cpp', 'todo_list.cpp', 'usage.cpp',
+    'version.cpp',
     dependencies: [util, yaml],
   ),
 )

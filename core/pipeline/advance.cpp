@@ -6,11 +6,13 @@
 #include "ledger/events.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
+#include "ledger/shipping.hpp"
 #include "pipeline/clashes.hpp"
 #include "pipeline/merge.hpp"
 #include "pipeline/polish.hpp"
 #include "pipeline/record.hpp"
 #include "pipeline/review.hpp"
+#include "pipeline/ship/release_run.hpp"
 #include "session/close_out.hpp"
 #include "session/launch.hpp"
 #include "session/liveness.hpp"
@@ -49,6 +51,7 @@ bool take_step(Site& site, Task task) {
     case Step::review: request_review(site, project, std::move(facts)); break;
     case Step::step_aside: wait_for_blocker(site, std::move(facts.task)); break;
     case Step::make_candidates: make_candidates(site, project, std::move(facts)); break;
+    case Step::release: publish_reported_release(site, project, std::move(facts)); break;
     case Step::land: land_candidates(site, project, std::move(facts)); break;
   }
   return true;
@@ -77,6 +80,8 @@ Facts gather_facts(const Ledger& ledger, const Settings& settings, Task task) {
   facts.first_in_line = !task_ahead_in_line(ledger, facts.task);
   facts.blocker_is_unmerged = std::ranges::any_of(facts.changes, &Change::is_stacked) &&
                               !unmet_dependencies(ledger, facts.task.id).empty();
+  facts.release_is_due =
+      std::ranges::none_of(facts.changes, &Change::needs_merging) && awaits_publishing(ledger, facts.task.id);
   return facts;
 }
 

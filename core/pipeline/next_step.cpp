@@ -55,6 +55,8 @@ bool awaits_check(const Changes& changes, const Settings& settings) {
 Step next_step(const Facts& facts, const Settings& settings) {
   if (facts.task.phase == Phase::retrying)
     return facts.first_in_line ? with_drudger(facts, Step::start_agent) : Step::wait;
+  if (facts.release_is_due && (facts.task.phase == Phase::verifying || facts.task.phase == Phase::merging))
+    return Step::release;
   if (facts.task.phase == Phase::verifying) return while_verifying(facts, settings);
   if (facts.task.phase == Phase::merging) return while_merging(facts, settings);
   return Step::wait;

@@ -16,10 +16,11 @@ enum class Step {
   step_aside,
   make_candidates,
   check_candidates,
-  land
+  land,
+  release
 };
 BOOST_DESCRIBE_ENUM(Step, wait, start_agent, polish, check_head, check_base, review, step_aside,
-                    make_candidates, check_candidates, land)
+                    make_candidates, check_candidates, land, release)
 
 struct Facts {
   Task task;
@@ -28,6 +29,8 @@ struct Facts {
   bool first_in_line = true;
   // It was cut from the branch of a Task that is not merged yet.
   bool blocker_is_unmerged = false;
+  // Its agent has reported a release, and nothing is left to merge.
+  bool release_is_due = false;
 };
 
 Step next_step(const Facts& facts, const Settings& settings);

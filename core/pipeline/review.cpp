@@ -7,6 +7,7 @@
 #include "ledger/notifications.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
+#include "ledger/shipping.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/clashes.hpp"
 #include "pipeline/record.hpp"
@@ -106,16 +107,25 @@ void accept(Transaction& transaction, Task& task, const Changes& changes, std::s
 }
 
 void finish(Transaction& transaction, Task& task, const Changes& changes) {
+  const auto release = release_run_of(transaction.ledger(), task.id);
+  if (release && release->awaits_publishing()) {
+    task.move_to(Phase::merging, "publishing " + release->tag);
+    return save_task(transaction, task, "release.due");
+  }
   Strings merges;
   for (const Change& change : changes) {
     if (change.merged.empty()) continue;
     merges.push_back(fmt::format("{}{} as {}", change.base_branch,
                                  change.repository == "." ? "" : " of " + change.repository,
                                  abbreviated(change.merged)));
+    if (!task.project_id) continue;
+    save_landing(transaction, {*task.project_id, change.repository, change.base_branch, change.merged,
+                               task.id, transaction.time(), false, transaction.time()});
   }
   task.order.reset();
   merges.empty() ? task.move_to(Phase::accepted, "there was nothing to merge")
                  : task.move_to(Phase::merged, "merged into " + join(merges, ", "));
+  if (release && release->published) task.move_to(Phase::released, "released as " + release->tag);
   save_task(transaction, task, "task.done");
   for (const TaskId& id : dependants_of(transaction.ledger(), task.id)) {
     Task dependant = get_task(transaction.ledger(), id);

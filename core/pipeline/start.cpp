@@ -6,6 +6,7 @@
 #include "ledger/changes.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/sessions.hpp"
+#include "ledger/shipping.hpp"
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
 #include "pipeline/advance.hpp"
@@ -61,7 +62,8 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
                      .actor = request.actor,
                      .reason = request.how == Start::rerun ? "rerun" : request.message});
   };
-  if (request.how == Start::resume && !task.order && std::ranges::any_of(changes, &Change::has_work)) {
+  if (request.how == Start::resume && !task.order &&
+      (std::ranges::any_of(changes, &Change::has_work) || awaits_publishing(site.ledger, task.id))) {
     Transaction transaction{site.ledger};
     task.move_to(Phase::verifying);
     decide(transaction);

@@ -183,4 +183,16 @@ std::vector<forge::Release> Forge::releases() const {
   return send<std::vector<forge::Release>>({table_of(plugin_).releases});
 }
 
+bool Forge::can_release() const {
+  return plugin_.optional_table<drudge_forge_releasing>(DRUDGE_FORGE_RELEASING) != nullptr;
+}
+
+forge::Release Forge::create_release(const std::string& tag, const Commit& commit, const std::string& notes,
+                                     bool prerelease) const {
+  const auto& table = ability<drudge_forge_releasing>(plugin_, DRUDGE_FORGE_RELEASING, "make a release");
+  return send<forge::Release>(
+      {table.create_release,
+       {{"tag", tag}, {"commit", commit.text}, {"notes", notes}, {"prerelease", prerelease}}});
+}
+
 }  // namespace drudge

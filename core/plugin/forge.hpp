@@ -135,6 +135,10 @@ class Forge {
 
   // The newest fifty.
   std::vector<forge::Release> releases() const;
+  bool can_release() const;
+  // The forge has the tag already.
+  forge::Release create_release(const std::string& tag, const Commit& commit, const std::string& notes,
+                                bool prerelease) const;
 
  private:
   struct Request;

@@ -12,6 +12,8 @@
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/forge/sync.hpp"
+#include "pipeline/ship/deployments.hpp"
+#include "pipeline/ship/due_releases.hpp"
 #include "scheduler/fairness.hpp"
 #include "session/liveness.hpp"
 
@@ -39,6 +41,7 @@ class Planner {
     for (const TaskId& id : tasks_in_pipeline(ledger_)) look_after(get_task(ledger_, id));
     for (const auto& [id, project] : situation_.projects) {
       if (is_ours(id) && !project.settings.forge.is_local()) look_at_forge(project);
+      if (is_ours(id) && situation_.may_start) look_at_shipping(project);
     }
     if (situation_.may_start) {
       look_at_waiting_merges();
@@ -55,6 +58,8 @@ class Planner {
 
   // A merge that is retried logs events even when it fails again, so those do not count as progress.
   std::int64_t mark_of(const Errand& errand) const {
+    if (errand.role == Role::deployments || errand.role == Role::releases)
+      return shipping_due_at(errand).value_or(Instant{}).time_since_epoch().count();
     if (errand.role != Role::sync)
       return errand.role == Role::retry ? 0 : last_event_of(ledger_, {errand.subject});
     const Poll poll = poll_of(ledger_, errand.project);
@@ -115,6 +120,26 @@ class Planner {
       agenda_.is_busy = true;
     if (poll.trouble)
       agenda_.forge_troubles.push_back(fmt::format("{}: {}", project.name, poll.trouble->message));
+  }
+
+  std::optional<Instant> shipping_due_at(const Errand& errand) const {
+    const auto project = situation_.projects.find(errand.project);
+    if (project == situation_.projects.end()) return std::nullopt;
+    return errand.role == Role::releases ? releases_due_at(ledger_, project->second)
+                                         : deployments_due_at(ledger_, project->second);
+  }
+
+  // A deployment is waited for, since its time is bounded. A release that a forge has put off is not.
+  void look_at_shipping(const Project& project) {
+    for (const Role role : {Role::deployments, Role::releases}) {
+      const Errand errand{role, project.name, project.id};
+      const auto due = shipping_due_at(errand);
+      if (!due) continue;
+      const bool is_time = *due <= situation_.time;
+      if (!is_time) agenda_.wake_by(due);
+      if (is_time && is_due(errand, 0s)) agenda_.errands.push_back(errand);
+      if ((is_time || role == Role::deployments) && !is_hopeless(errand)) agenda_.is_busy = true;
+    }
   }
 
   // The user's checkout gives no event when it is cleared, so it is looked at ever less often.

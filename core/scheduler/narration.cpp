@@ -26,6 +26,10 @@ LogLine narrate(const Event& event) {
   if (event.type == "automation.unpaused") return line(LogLevel::info, "unpaused by " + field("/actor"));
   if (event.type == "pull.opened" || event.type == "issue.opened")
     return line(LogLevel::info, "opened " + field("/url"));
+  if (event.type == "deployment.ended" || event.type == "release.published") {
+    const bool is_bad = field("/state") == "failed" || field("/state") == "unknown";
+    return line(is_bad ? LogLevel::warn : LogLevel::info, field("/text"));
+  }
   if (event.type == "pull.rerun")
     return line(LogLevel::info, "running a flaky check again: " + field("/check"));
   if (event.type == "session.started" && !field("/slot").empty()) {

@@ -7,12 +7,12 @@
 namespace drudge {
 
 // Each is a role of `drudge internal`.
-enum class Role { start, advance, retry, check, sync };
-BOOST_DESCRIBE_ENUM(Role, start, advance, retry, check, sync)
+enum class Role { start, advance, retry, check, sync, deployments, releases };
+BOOST_DESCRIBE_ENUM(Role, start, advance, retry, check, sync, deployments, releases)
 
 struct Errand {
   Role role{};
-  // A Task's id; for `check` and `sync`, a project's name.
+  // A Task's id; from `check` on, a project's name.
   std::string subject;
   ProjectId project = 0;
 

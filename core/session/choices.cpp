@@ -82,6 +82,25 @@ Plugin choose_forge(const PluginPath& plugins, const Settings& settings) {
   return plugin;
 }
 
+Platform choose_platform(const PluginPath& plugins, const Settings& settings,
+                         const DeploymentTable& table) try {
+  return {load_named(plugins, PluginKind::deployment, table.plugin, settings, table.key + ".plugin"),
+          table.options, table.key};
+} catch (const json::BadValue& error) {
+  settings.refuse(settings.origins.contains(error.key) ? error.key : table.key, error.what(),
+                  Hint{error.hint()});
+}
+
+const Credentials& platform_credentials(const Settings& settings, const DeploymentTable& table,
+                                        const Platform& platform) {
+  const std::string& url = table.url.empty() ? platform.public_url() : table.url;
+  if (const Credentials* entry = credentials_for(settings, url)) return *entry;
+  throw Invalid{fmt::format("drudge does not contact {} until config.toml names it", url),
+                Hint{fmt::format("add this to config.toml in drudge's home, and set that "
+                                 "variable:\n[[credentials]]\nurl = \"{}\"\ntoken_env = \"{}_TOKEN\"",
+                                 url, upper(table.plugin))}};
+}
+
 Strings check_plugin_settings(const PluginPath& plugins, const Settings& settings) {
   Strings warnings;
   choose_harness(plugins, settings, settings.agent.harness);
@@ -97,6 +116,14 @@ Strings check_plugin_settings(const PluginPath& plugins, const Settings& setting
   for (std::string& warning : check_sandbox_settings(plugins, settings))
     warnings.push_back(std::move(warning));
   if (!settings.forge.is_local()) choose_forge(plugins, settings);
+  for (const DeploymentTable& table : deployment_tables(settings)) {
+    const Platform platform = choose_platform(plugins, settings, table);
+    try {
+      platform_credentials(settings, table, platform);
+    } catch (const Invalid& error) {
+      warnings.push_back(error.full_text());
+    }
+  }
   return warnings;
 }
 

@@ -1,8 +1,9 @@
 // From settings to the plugins that they name, with those plugins' own options checked.
 #pragma once
 
-#include "config/settings.hpp"
+#include "config/deployments.hpp"
 #include "plugin/harness.hpp"
+#include "plugin/platform.hpp"
 #include "plugin/sandbox.hpp"
 
 namespace drudge {
@@ -15,6 +16,12 @@ fs::path find_agent_program(const Harness& harness, const HarnessTraits& traits,
 
 // Throws Invalid when there is no such forge plugin, or its API cannot do what a setting asks for.
 Plugin choose_forge(const PluginPath& plugins, const Settings& settings);
+
+// Throws Invalid with the file and line at fault.
+Platform choose_platform(const PluginPath& plugins, const Settings& settings, const DeploymentTable& table);
+// The entry of config.toml for its address. Throws Invalid, with the entry to add, when there is none.
+const Credentials& platform_credentials(const Settings& settings, const DeploymentTable& table,
+                                        const Platform& platform);
 
 // Checks every plugin's table. One whose plugin is neither installed nor used gives only a warning.
 Strings check_plugin_settings(const PluginPath& plugins, const Settings& settings);

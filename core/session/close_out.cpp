@@ -15,6 +15,7 @@
 #include "session/handback.hpp"
 #include "session/layout.hpp"
 #include "session/liveness.hpp"
+#include "session/releasing.hpp"
 #include "util/json_codec.hpp"
 #include "workspace/repository.hpp"
 
@@ -138,6 +139,8 @@ class CloseOut {
       if (session_.runs_agent() && !task.order) task.order.emplace();
       task.move_to(Phase::tool, trouble_);
     }
+    if (session_.kind == SessionKind::release)
+      conclude_release(transaction, session_, task, changes_, handback);
     if (!handback.summary.empty() && (task.summary.empty() || session_.kind != SessionKind::conflict))
       task.summary = handback.summary;
     if (findings_.digest.stage >= Stage::agent)

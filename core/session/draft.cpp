@@ -11,6 +11,7 @@
 #include "session/layout.hpp"
 #include "session/prompt.hpp"
 #include "session/recap.hpp"
+#include "session/releasing.hpp"
 #include "session/variables.hpp"
 #include "util/crypto.hpp"
 #include "util/json_codec.hpp"
@@ -206,6 +207,7 @@ Draft draft_agent_session(const Site& site, const Project& project, Task task, C
   draft.session.model = model_of(harness);
   draft.session.ceilings = settings.cost_ceilings();
   if (settings.agent.strip_attribution) draft.session.attribution = traits.attribution;
+  fit_to_release(site, project, draft);
   ++draft.task.attempts;
   draft.task.move_to(order.kind == SessionKind::implement ? Phase::working : Phase::retrying,
                      order.kind == SessionKind::implement ? "" : order.problem);

@@ -15,9 +15,11 @@ struct File {
   std::string Handback::* text;
 };
 
-constexpr std::array<File, 3> files{{{"PR.md", "pull-requests/PR.md", &Handback::summary},
+constexpr std::array<File, 5> files{{{"PR.md", "pull-requests/PR.md", &Handback::summary},
                                      {"QUESTIONS.md", "QUESTIONS.md", &Handback::questions},
-                                     {"FOLLOWUPS.md", "FOLLOWUPS.md", &Handback::follow_ups}}};
+                                     {"FOLLOWUPS.md", "FOLLOWUPS.md", &Handback::follow_ups},
+                                     {"RELEASE.md", "RELEASE.md", &Handback::release},
+                                     {"RELEASE_PLAYBOOK.md", "RELEASE_PLAYBOOK.md", &Handback::playbook}}};
 
 // A link could lead to any file of the user's, and a pipe would never end. One read takes the first 64 KiB.
 std::string read_untrusted(const fs::path& file) {

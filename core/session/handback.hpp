@@ -1,5 +1,4 @@
-// What an agent writes in .drudge/ in its workspace: PR.md, QUESTIONS.md and FOLLOWUPS.md. It is untrusted
-// text.
+// What an agent writes in .drudge/ in its workspace: PR.md, QUESTIONS.md and the like. It is untrusted text.
 #pragma once
 
 #include "util/files.hpp"
@@ -11,6 +10,9 @@ struct Handback {
   std::string summary;
   std::string questions;
   std::string follow_ups;
+  // Of a release's agent.
+  std::string release;
+  std::string playbook;
 };
 
 // Leaves an empty .drudge/ in `directory` that git ignores.

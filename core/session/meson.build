@@ -8,6 +8,7 @@ session = declare_dependency(
     'launch.cpp', 'layout.cpp', 'leftovers.cpp', 'liveness.cpp', 'metering.cpp', 'prepare.cpp', 'prompt.cpp',
     'proxy.cpp', 'recap.cpp', 'run_directory.cpp', 'sandbox_choice.cpp', 'site.cpp', 'stages.cpp',
     'supervisor.cpp', 'templates.cpp', 'tree.cpp', 'variables.cpp',
+    'releasing.cpp',
     dependencies: session_dependencies,
   ),
 )

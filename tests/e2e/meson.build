@@ -29,6 +29,12 @@ notify_test = executable('notify-test', 'delivery_test.cpp', 'notifier_test.cpp'
 )
 test('notify', notify_test, depends: [drudge, plugins], timeout: 600)
 
+ship_test = executable('ship-test', 'deployment_test.cpp', 'release_test.cpp',
+  dependencies: [test_main, world],
+  override_options: test_options,
+)
+test('shipping', ship_test, depends: [drudge, plugins], timeout: 300)
+
 report_test = executable('report-test', 'report_test.cpp',
   dependencies: [test_main, world],
   override_options: test_options,

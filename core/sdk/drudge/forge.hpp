@@ -81,6 +81,11 @@ struct ForgeTables {
                                                   of<&Forge::resolve>};
       if (id == DRUDGE_FORGE_THREADS) return &table;
     }
+    if constexpr (requires { &Forge::create_release; }) {
+      static constexpr drudge_forge_releasing table{sizeof(drudge_forge_releasing),
+                                                    of<&Forge::create_release>};
+      if (id == DRUDGE_FORGE_RELEASING) return &table;
+    }
     return nullptr;
   }
 };

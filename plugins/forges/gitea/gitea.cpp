@@ -228,10 +228,6 @@ void Gitea::set_labels(View request) {
   }
 }
 
-Value Gitea::releases(View) {
-  return each(first(api_.list(repository_ + "/releases?limit=50", {.most = 50}), 50), named_release);
-}
-
 }  // namespace drudge::gitea
 
 const drudge_plugin drudge_plugin_entry = drudge::sdk::forge<drudge::gitea::Gitea>("gitea", DRUDGE_VERSION);

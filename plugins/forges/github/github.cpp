@@ -251,10 +251,6 @@ void GitHub::set_labels(View request) {
   }
 }
 
-Value GitHub::releases(View) {
-  return each(api_.list(repository_ + "/releases?per_page=50", {.most = 50}), named_release);
-}
-
 }  // namespace drudge::github
 
 const drudge_plugin drudge_plugin_entry =

@@ -179,16 +179,6 @@ void GitLab::set_labels(View request) {
   if (!changes.empty()) api_.write("PUT", path_of(request), changes);
 }
 
-Value GitLab::releases(View) {
-  return each(api_.list(project_ + "/releases?per_page=50", {.most = 50}), [](View release) {
-    return Object{{"tag", release["tag_name"].text()},
-                  {"name", release["name"].text()},
-                  {"url", release["_links"]["self"].text()},
-                  {"draft", release["upcoming_release"].flag()},
-                  {"published_at", time_of(release["released_at"])}};
-  });
-}
-
 }  // namespace drudge::gitlab
 
 const drudge_plugin drudge_plugin_entry =

@@ -33,6 +33,7 @@ class GitLab {
   void edit_comment(View request);
   void set_labels(View request);
   Value releases(View request);
+  Value create_release(View request);
 
   Value open_pulls(View request);
   Value find_pull(View request);

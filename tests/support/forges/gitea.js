@@ -148,6 +148,10 @@ class Gitea {
     await this.api('maintainer', 'POST', 'releases', {tag_name: tag, name: tag, target_commitish: 'main'});
   }
 
+  async seenReleases() {
+    return (await this.#list('releases?')).map(({tag_name: tag, body}) => ({tag, body}));
+  }
+
   async check(commit, context, state, description) {
     await this.api('maintainer', 'POST', `statuses/${commit}`, {
       context,

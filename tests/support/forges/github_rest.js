@@ -46,6 +46,16 @@ function pullOf(forge, pull) {
   };
 }
 
+function releaseOf(forge, {id, tag, created}) {
+  return {
+    id,
+    tag_name: tag,
+    name: tag,
+    published_at: time(created),
+    html_url: `${forge.origin}/${forge.repository}/releases/tag/${tag}`,
+  };
+}
+
 function checkedText(text = '') {
   if (text.length > 65536) throw new Refusal(422, 'Body is too long (maximum is 65536 characters)');
   return text;
@@ -210,14 +220,9 @@ const handlers = {
     }
     return ok({}, 201);
   },
-  'GET releases': (forge) =>
-    forge.releases.map(({id, tag, created}) => ({
-      id,
-      tag_name: tag,
-      name: tag,
-      published_at: time(created),
-      html_url: `${forge.origin}/${forge.repository}/releases/tag/${tag}`,
-    })),
+  'GET releases': (forge) => forge.releases.map((release) => releaseOf(forge, release)),
+  'POST releases': (forge, {person, body}) =>
+    ok(releaseOf(forge, forge.addRelease(person, body.tag_name, body.body, 422)), 201),
 };
 
 const routes = Object.entries(handlers).map(([key, handle]) => {

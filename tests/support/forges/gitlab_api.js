@@ -32,6 +32,15 @@ function listed(items, given, person) {
     .filter((item) => (!branch || item.branch === branch) && (!base || item.base === base));
 }
 
+function releaseOf(forge, {tag, created}) {
+  return {
+    tag_name: tag,
+    name: tag,
+    released_at: time(created),
+    _links: {self: `${forge.origin}/${forge.repository}/-/releases/${tag}`},
+  };
+}
+
 function titled(title) {
   return {title: title.replace(draftPrefix, ''), draft: draftPrefix.test(title)};
 }
@@ -192,13 +201,9 @@ const handlers = {
       throw new Refusal(403, '403 Forbidden - Job is not retryable');
     return ok(jobOf(forge, forge.addCheck({...job, state: 'pending', description: '', log: ''})), 201);
   },
-  'GET releases': (forge) =>
-    forge.releases.map(({tag, created}) => ({
-      tag_name: tag,
-      name: tag,
-      released_at: time(created),
-      _links: {self: `${forge.origin}/${forge.repository}/-/releases/${tag}`},
-    })),
+  'GET releases': (forge) => forge.releases.map((release) => releaseOf(forge, release)),
+  'POST releases tag_name name description': (forge, {given, person}) =>
+    ok(releaseOf(forge, forge.addRelease(person, given.tag_name, given.description, 409)), 201),
 };
 
 const routes = Object.entries(handlers).map(([key, handle]) => {

@@ -358,6 +358,20 @@ class StandIn {
     this.releases.unshift({...this.written('maintainer', ''), tag});
   }
 
+  // The forges would make a missing tag, which drudge must never leave to them.
+  addRelease(person, tag, body, statusIfTaken) {
+    if (!this.mayWrite(person)) throw new Refusal(403, 'Forbidden');
+    if (!this.remote.git(['tag', '--list', tag])) this.violate(`a release of ${tag}, which is not a tag`);
+    if (this.releases.some((known) => known.tag === tag))
+      throw new Refusal(statusIfTaken, 'Release already exists');
+    this.releases.unshift({...this.written(person, body), tag});
+    return this.releases[0];
+  }
+
+  seenReleases() {
+    return this.releases.map(({tag, body}) => ({tag, body}));
+  }
+
   // A check that has once been a job stays one.
   check(commit, name, state, description, log) {
     const earlier = this.latestChecks(commit).find((check) => check.name === name);
