@@ -75,8 +75,8 @@ install_build_packages() {
   local boost=
   if grep -qs bookworm /etc/os-release; then boost=1.81; fi
   install_packages g++ meson ninja-build ccache mold pkg-config git "libboost$boost-dev" "libboost-json$boost-dev" \
-    "libboost-filesystem$boost-dev" libsqlite3-dev libtomlplusplus-dev libfmt-dev libcli11-dev libsodium-dev libre2-dev \
-    libspdlog-dev libvalijson-dev libyaml-cpp-dev libcurl4-openssl-dev
+    "libboost-filesystem$boost-dev" "libboost-url$boost-dev" libsqlite3-dev libtomlplusplus-dev libfmt-dev libcli11-dev \
+    libsodium-dev libre2-dev libspdlog-dev libvalijson-dev libyaml-cpp-dev libcurl4-openssl-dev
   command -v npm >/dev/null || install_packages nodejs npm ca-certificates
 }
 

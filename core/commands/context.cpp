@@ -47,8 +47,8 @@ const Settings& Context::machine_settings() {
 }
 
 std::optional<fs::path> Context::project_root() {
-  return caller_.project.empty() ? find_project_root(caller_.directory)
-                                 : project_named(ledger(), caller_.project).root;
+  if (!caller_.project.empty()) return project_named(ledger(), caller_.project).root;
+  return caller_.directory.empty() ? std::nullopt : find_project_root(caller_.directory);
 }
 
 const Settings& Context::settings() {
@@ -81,6 +81,12 @@ const Project* Context::find_project() {
 
 const Project& Context::project() {
   if (const Project* found = find_project()) return *found;
+  if (caller_.directory.empty()) {
+    Strings names;
+    for (const ProjectRecord& record : list_projects(ledger())) names.push_back(record.name);
+    if (names.empty()) throw Invalid{"there is no project yet", Hint{"add one with: drudge project add PATH"}};
+    throw Invalid{"this needs a project", Hint{"set project to one of: " + list_some(names)}};
+  }
   const auto repository = find_repository(caller_.directory);
   if (!repository) {
     throw Invalid{

@@ -195,6 +195,29 @@ Initialized init(Context& context, const Init& given) {
   return result;
 }
 
+struct AddProject : Init {
+  fs::path path;
+};
+BOOST_DESCRIBE_STRUCT(AddProject, (Init), (path))
+
+Initialized add_project(Context& context, const AddProject& given) {
+  Caller caller = context.caller();
+  const fs::path path = expand_home(given.path);
+  if (path.empty() || (caller.remote && !path.is_absolute()))
+    throw Invalid{"the path must start with / or ~/", Hint{"give the repository's whole path on drudge's machine"}};
+  caller.ledger = context.ledger_file();
+  caller.directory = below(caller.directory, path);
+  caller.project.clear();
+  if (!fs::is_directory(caller.directory))
+    throw NotFound{fmt::format("there is no directory {}", clip(caller.directory.native(), 200))};
+  Context there{std::move(caller)};
+  if (!choose_root(there)) {
+    throw Invalid{fmt::format("{} is no git repository, and holds none", there.caller().directory.string()),
+                  Hint{"clone the repository first, or run git init in it"}};
+  }
+  return init(there, given);
+}
+
 void render_init(Page& page, const Initialized& result) {
   page.line(result.project ? Row{"The project", {*result.project, Tone::strong}, "is ready."}
                            : Row{"The ledger is ready. This is no git repository, so there is no project; "
@@ -215,18 +238,25 @@ void render_init(Page& page, const Initialized& result) {
 }  // namespace
 
 void add_init(Commands& commands) {
-  commands.push_back(
-      define({.name = "init",
-              .help = "Make the ledger, and make this repository a project",
-              .effects = Effects::writes,
-              .parameters =
-                  {{"agent", "The harness to use"},
-                   {"sandbox", "The sandbox to use, if not the best one here; host for none"},
-                   {"forge",
-                    "The forge that the remote is on, for issues and pull requests; see drudge plugin list"},
-                   {"verify", "A command that must pass before review; may be repeated"}},
-              .local_only = true},
-             init, render_init));
+  std::vector<Parameter> parameters{
+      {"agent", "The harness to use"},
+      {"sandbox", "The sandbox to use, if not the best one here; host for none"},
+      {"forge", "The forge that the remote is on, for issues and pull requests; see drudge plugin list"},
+      {"verify", "A command that must pass before review; may be repeated"}};
+  commands.push_back(define({.name = "init",
+                             .help = "Make the ledger, and make this repository a project",
+                             .effects = Effects::writes,
+                             .parameters = parameters,
+                             .local_only = true},
+                            init, render_init));
+  parameters.insert(parameters.begin(), {"path", "The repository, or a folder of them", Form::argument});
+  commands.push_back(define({.name = "project add",
+                             .help = "Make the repository at a path a project, as init does",
+                             .effects = Effects::writes,
+                             .parameters = parameters,
+                             .survives_bad_settings = true,
+                             .needs = Right::safety},
+                            add_project, render_init));
 }
 
 }  // namespace drudge

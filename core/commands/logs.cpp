@@ -55,7 +55,17 @@ class Tail {
   std::string pending_;
 };
 
-Content show_logs(Context& context, const Logs& given) {
+// For a caller who takes one answer.
+struct LogLines {
+  std::vector<LogLine> items;
+};
+BOOST_DESCRIBE_STRUCT(LogLines, (), (items))
+
+void render_lines(Page& page, const LogLines& result) {
+  for (const LogLine& line : result.items) page.line(describe_log_line(line));
+}
+
+Reply show_logs(Context& context, const Logs& given) {
   if (given.lines < 0) throw Invalid{"--lines cannot be negative", Hint{"0 shows all"}};
   const std::vector<fs::path> files = log_files(context.site());
   const FileWatch watch;
@@ -74,6 +84,7 @@ Content show_logs(Context& context, const Logs& given) {
     last.insert(last.begin(), found.begin(), found.end());
   }
   if (given.lines != 0 && std::ssize(last) > given.lines) last.erase(last.begin(), last.end() - given.lines);
+  if (context.caller().remote && !given.follow) return reply_with(LogLines{{last.begin(), last.end()}}, render_lines);
   const auto print = [&](const LogLine& line) {
     context.caller().stream(json::from(line).get_object(), describe_log_line(line));
   };
@@ -87,7 +98,7 @@ Content show_logs(Context& context, const Logs& given) {
       if (const auto line = read_line(text, given)) print(*line);
     });
   }
-  return {};
+  return reply_with(Content{}, [](Page&, const Content&) {});
 }
 
 }  // namespace
@@ -110,7 +121,7 @@ void add_logs(Commands& commands) {
         {"level", "The lowest level to show: debug, info, warn or error"},
         {"task", "Only this task's lines"},
         {"follow", "Keep printing new ones", Form::option, {"-f"}}}},
-      show_logs, [](Page&, const Content&) {})));
+      show_logs)));
 }
 
 }  // namespace drudge

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/validate.hpp"
+#include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/tasks.hpp"
 #include "session/choices.hpp"
@@ -164,7 +165,9 @@ Task new_task(Context& context, const TicketFields& fields, const std::string& i
   Task task;
   task.id = {id};
   if (!id.empty()) check_task_id(task.id);
-  task.project_id = context.project_id();
+  // For a caller in no directory, a Task of no project, which would never start, is surely not what is meant.
+  const bool must_name = context.caller().directory.empty() && !list_projects(context.ledger()).empty();
+  task.project_id = must_name ? context.project().id : context.project_id();
   apply_fields(context.site(), fields, task);
   return task;
 }

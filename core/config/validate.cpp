@@ -192,6 +192,10 @@ void validate(const Settings& settings) {
   rules.require(!trim(settings.forge.queue_label).empty() && !contains(settings.forge.queue_label, ","),
                 "forge.queue_label", "must be a name with no comma");
   check_credentials(rules, settings.credentials);
+  rules.each(
+      settings.http.hosts, "http.hosts",
+      [](const std::string& host) { return parse_endpoint(host) && host.find_first_of("*/") == std::string::npos; },
+      "is not a host, such as drudge.example.com or drudge.example.com:8443");
 }
 
 }  // namespace drudge

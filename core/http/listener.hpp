@@ -1,54 +1,36 @@
-// An HTTP/1.1 server on the scheduler's loop. It sets no timer, so an idle one never wakes.
+// An HTTP/1.1 server on the scheduler's loop. Its timer runs only while a request is under way, so an idle one
+// never wakes.
 #pragma once
 
-#include <functional>
-#include <map>
-#include <memory>
-#include <string>
+#include <list>
 
-namespace boost::asio {
-class io_context;
-}
+#include "http/connection.hpp"
+#include "util/linux.hpp"
 
 namespace drudge::http {
 
-struct Request {
-  std::string method;
-  // Without the query.
-  std::string path;
-  // By their names in lower case.
-  std::map<std::string, std::string> headers;
-  std::string body;
-
-  std::string header(const std::string& name) const {
-    const auto found = headers.find(name);
-    return found == headers.end() ? "" : found->second;
-  }
-};
-
-struct Response {
-  unsigned status = 200;
-  std::string content_type;
-  std::string body;
-};
-
-using Handler = std::function<Response(const Request&)>;
-
-// Whether a name or an address can only mean this machine.
-bool is_loopback(const std::string& host);
-
 class Listener {
  public:
-  // A port of 0 picks a free one. Throws Invalid for a host that is not this machine's, and Conflict for a
-  // port in use.
-  Listener(boost::asio::io_context& loop, const std::string& host, int port, Handler handler);
-  ~Listener();
+  // Throws as open_port does.
+  Listener(Loop& loop, const std::string& host, int port, Service& service);
 
-  int port() const;
+  int port() const { return port_.number; }
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  void accept();
+  void make_room();
+  void cut_off_the_slow();
+  void tidy();
+
+  Loop& loop_;
+  Service& service_;
+  Port port_;
+  Watched watched_port_;
+  Alarm alarm_;
+  Watched watched_alarm_;
+  std::optional<Instant> alarm_at_;
+  // Oldest first.
+  std::list<Connection> connections_;
 };
 
 }  // namespace drudge::http

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
-#include "commands/command.hpp"
+#include "dashboard/assets.hpp"
+#include "http/call.hpp"
+#include "http/origin.hpp"
+#include "http/parameters.hpp"
 #include "http/webhook.hpp"
 #include "ledger/events.hpp"
 #include "ledger/listing.hpp"
@@ -11,6 +14,9 @@
 
 namespace drudge::http {
 namespace {
+
+// For a request that the daemon reads itself.
+constexpr std::size_t small_body = 4 * KiB;
 
 // It needs no token, so it names no Task and no path.
 struct Health {
@@ -27,51 +33,113 @@ struct Health {
 BOOST_DESCRIBE_STRUCT(Health, (),
                       (ok, status, version, pid, uptime_seconds, paused, draining, sessions, tasks_by_status))
 
-Response as_json(unsigned status, const json::Value& value) {
-  return {status, "application/json", json::write(value) + "\n"};
-}
-
-Response refuse(unsigned status, const std::exception& error) { return as_json(status, refusal(error).data); }
-
-Health health(const Ledger& ledger, const DaemonRecord& daemon) {
+Response health(const Ledger& ledger, const DaemonRecord& daemon) try {
   const Snapshot snapshot{ledger};
-  return {.version = daemon.version,
-          .pid = daemon.pid,
-          .uptime_seconds = to_seconds(now() - daemon.started_at),
-          .paused = is_paused(ledger),
-          .draining = current_hold(ledger) == Hold::drain,
-          .sessions = std::ranges::count_if(
-              list_drudgers(ledger), [](const Drudger& drudger) { return drudger.session_id.has_value(); }),
-          .tasks_by_status = count_tasks(ledger, {})};
+  const auto is_busy = [](const Drudger& drudger) { return drudger.session_id.has_value(); };
+  return as_json(200, json::from(Health{.version = daemon.version,
+                                        .pid = daemon.pid,
+                                        .uptime_seconds = to_seconds(now() - daemon.started_at),
+                                        .paused = is_paused(ledger),
+                                        .draining = current_hold(ledger) == Hold::drain,
+                                        .sessions = std::ranges::count_if(list_drudgers(ledger), is_busy),
+                                        .tasks_by_status = count_tasks(ledger, {})}));
+} catch (const std::exception& error) {
+  return as_json(503, refusal(error).data);
 }
 
-// A web page can point a name of its own at 127.0.0.1, and would then be allowed to read the answers.
-bool names_this_machine(const std::string& host) {
-  return host.empty() || is_loopback(host) || is_loopback(host.substr(0, host.rfind(':')));
+bool is_page(const std::string& path) { return path != "/metrics" && !(path + "/").starts_with("/api/"); }
+
+Response page_at(const std::string& path) {
+  const auto assets = dashboard::assets();
+  if (assets.empty())
+    throw NotFound{"this drudge was built without its dashboard", Hint{"see /api/openapi.json"}};
+  const auto asset = std::ranges::find(assets, path, &dashboard::Asset::path);
+  if (asset == assets.end()) throw NotFound{fmt::format("there is no {}", clip(path, 200))};
+  return {200, std::string{asset->content_type}, std::string{asset->bytes}};
 }
+
+void check_method(const Request& request) {
+  const std::string& path = request.path;
+  const bool takes_only_post = path == "/api/webhook" || path == "/api/login";
+  const bool takes_only_get =
+      is_page(path) || contains({"/api/health", "/api/whoami", "/api/openapi.json", "/metrics"}, path);
+  if (request.method == "POST" ? !takes_only_get : request.only_reads() && !takes_only_post) return;
+  throw Denial{405, fmt::format("{} takes only {}", clip(path, 200),
+                                takes_only_post  ? "POST"
+                                : takes_only_get ? "GET"
+                                                 : "GET and POST")};
+}
+
+std::string token_of(const Request& request) {
+  const std::string value = request.header("authorization");
+  const std::string_view scheme = "bearer ";
+  return lower(value).starts_with(scheme) ? std::string{trim(value.substr(scheme.size()))} : "";
+}
+
+[[noreturn]] void refuse_webhook() {
+  throw Denial{401, "the signature matches no forge's secret",
+               Hint{"set webhook_secret_env under [[credentials]]"}};
+}
+
+struct Login {
+  std::string code;
+};
+BOOST_DESCRIBE_STRUCT(Login, (), (code))
 
 }  // namespace
 
-Response route(Site& site, const DaemonRecord& daemon, const Request& request) try {
-  const Ledger& ledger = site.ledger;
+Routes::Routes(Loop& loop, Site& site, const DaemonRecord& daemon, const Settings& machine)
+    : site_{site}, daemon_{daemon}, machine_{machine}, tokens_{site.home}, streams_{loop, site.ledger} {
+  tokens_.own();
+}
+
+std::size_t Routes::admit(const Request& head) {
   // A tunnel brings it under a name of its own, and the signature is what counts.
-  if (request.path == "/api/webhook" && request.method == "POST") {
-    if (take_webhook(site, request)) return as_json(202, json::Object{{"ok", true}});
-    return refuse(401, Invalid{"the signature matches no forge's secret",
-                               Hint{"set webhook_secret_env under [[credentials]]"}});
+  if (head.path == "/api/webhook" && head.method == "POST") {
+    const auto lacks_secret = [](const Credentials& entry) { return entry.webhook_secret_env.empty(); };
+    if (std::ranges::all_of(machine_.credentials, lacks_secret)) refuse_webhook();
+    return largest_body;
   }
-  if (is_loopback(daemon.host) && !names_this_machine(request.header("host"))) {
-    return refuse(
-        403, Invalid{"the Host header does not name this machine", Hint{"use " + daemon.url.value_or("")}});
-  }
-  if (request.path != "/api/health" && request.path != "/")
-    return refuse(404,
-                  NotFound{fmt::format("there is no {}", clip(request.path, 200)), Hint{"see /api/health"}});
-  if (request.method != "GET" && request.method != "HEAD")
-    return refuse(405, Invalid{request.path + " takes only GET"});
-  return as_json(200, json::from(health(ledger, daemon)));
-} catch (const std::exception& error) {
-  return refuse(503, error);
+  check_host_and_origin(head, daemon_.host, machine_.http.hosts);
+  check_method(head);
+  if (is_page(head.path) || head.path == "/api/health" || head.path == "/api/login") return small_body;
+  holder_of(head);
+  return head.only_reads() ? small_body : largest_body;
+}
+
+Answer Routes::answer(const Request& request) {
+  if (is_page(request.path)) return page_at(request.path);
+  if (request.path == "/api/health") return health(site_.ledger, daemon_);
+  if (request.path == "/api/login") return log_in(request);
+  if (request.path != "/api/webhook") return answer_holder(request);
+  if (!take_webhook(site_, request)) refuse_webhook();
+  return as_json(202, json::Object{{"ok", true}});
+}
+
+Holder Routes::holder_of(const Request& request) const {
+  const std::string token = token_of(request);
+  if (auto holder = tokens_.holder_of(token)) return std::move(*holder);
+  throw Denial{401, token.empty() ? "the request has no token" : "the token is wrong, or has been revoked",
+               Hint{"send Authorization: Bearer, and the content of the file `token` in drudge's home"}};
+}
+
+Response Routes::log_in(const Request& request) const {
+  const auto token = tokens_.redeem(json::to<Login>(parameters_of(request, {})).code);
+  if (!token) throw Denial{401, "this link has been used, or is too old", Hint{"run: drudge dashboard open"}};
+  return as_json(200, json::Object{{"ok", true}, {"token", *token}, {"name", user_name()}});
+}
+
+Answer Routes::answer_holder(const Request& request) {
+  const Holder holder = holder_of(request);
+  if (request.path == "/api/whoami")
+    return as_json(200, json::Object{{"ok", true}, {"name", holder.name}, {"read_only", holder.read_only}});
+  const std::string token = token_of(request);
+  if (auto cursor = cursor_for(site_.ledger, request))
+    return streams_.open(std::move(cursor), [this, token] { return tokens_.holder_of(token).has_value(); });
+  return Handover{[this, &request, holder, token](const Fd& socket) {
+    return start_call(site_, {request.method, request.path, request.query, token, holder, patience()},
+                      request.body, socket);
+  }};
 }
 
 }  // namespace drudge::http

@@ -1,7 +1,7 @@
 // A forge's webhook. Its content is never read: a signed one only makes that forge's polls due.
 #pragma once
 
-#include "http/listener.hpp"
+#include "http/message.hpp"
 #include "session/site.hpp"
 
 namespace drudge::http {

@@ -6,6 +6,8 @@
 #include "commands/define.hpp"
 #include "commands/logs.hpp"
 #include "commands/task_view.hpp"
+#include "http/commands.hpp"
+#include "http/listener.hpp"
 #include "http/routes.hpp"
 #include "ledger/tasks.hpp"
 #include "scheduler/scheduler.hpp"
@@ -49,20 +51,12 @@ SchedulerEnd serve_at(Site& site, const Address& address, SchedulerOptions optio
                       const std::function<void(const DaemonRecord&)>& when_ready) {
   Scheduler scheduler{site, std::move(options)};
   DaemonRecord record;
-  const http::Listener listener{
-      scheduler.loop(), address.host, address.port,
-      [&](const http::Request& request) { return http::route(site, record, request); }};
+  http::Routes routes{scheduler.loop(), site, record, scheduler.machine_settings()};
+  http::Listener listener{scheduler.loop(), address.host, address.port, routes};
   record = scheduler.announce(
       {.url = url_of(address.host, listener.port()), .host = address.host, .port = listener.port()});
   when_ready(record);
   return scheduler.run();
-}
-
-void open_in_browser(Context& context, const std::string& url) try {
-  const Fd nothing = open_file("/dev/null", O_RDWR);
-  spawn({{"xdg-open", url}, "/", current_environment()}, {nothing.get(), nothing.get(), nothing.get()});
-} catch (const OutsideFailure& error) {
-  context.caller().progress({{"warning:", Tone::attention}, error.what()});
 }
 
 struct Served {
@@ -79,7 +73,8 @@ Served serve(Context& context, const Serve& given) {
     if (line.level > LogLevel::debug) context.caller().progress(describe_log_line(line));
   };
   return {serve_at(context.site(), address, {.observer = show}, [&](const DaemonRecord& record) {
-    if (given.open) open_in_browser(context, *record.url);
+    if (given.open) return http::open_dashboard(context, *record.url);
+    context.caller().progress({{"To log a browser in, run: drudge dashboard open", Tone::faint}});
   })};
 }
 
@@ -112,6 +107,7 @@ void render_daemon(Page& page, const DaemonView& view) {
        {"  version",
         {is_older ? *view.version + "; to run this one: drudge daemon restart" : "", Tone::attention}},
        {"  under way", ids_in_words(view.under_way)},
+       {"  dashboard", view.url ? "drudge dashboard open" : ""},
        {"  log", view.running ? "drudge logs --follow" : ""}});
 }
 
@@ -165,7 +161,7 @@ Reply start_at(Context& context, const Address& address, bool opens) {
   if (!record || !record->url)
     throw Conflict{"drudge work is running on this ledger",
                    Hint{"wait for it, or end it with: drudge daemon stop"}};
-  if (opens) open_in_browser(context, *record->url);
+  if (opens) http::open_dashboard(context, *record->url);
   return reply_with(Started{view_of(site, record), !is_new},
                     [](Page& page, const Started& started) { render_daemon(page, started); });
 }
@@ -222,7 +218,7 @@ Spec serving(std::string name, std::string help) {
           .parameters = {{"host", "The address to listen on; 127.0.0.1 by default"},
                          {"port", "3737 by default; 0 picks a free one"},
                          {"allow_remote", "Allow a host that other machines can reach"},
-                         {"open", "Open it in a browser"}},
+                         {"open", "Open the dashboard in a browser, logged in"}},
           .local_only = true,
           .needs_sound_settings = true};
 }
@@ -230,10 +226,10 @@ Spec serving(std::string name, std::string help) {
 }  // namespace
 
 void add_daemon(Commands& commands) {
-  commands.push_back(define(serving("serve", "Run the scheduler and its HTTP listener in the foreground"),
+  commands.push_back(define(serving("serve", "Run the scheduler, the dashboard and the HTTP API in the foreground"),
                             serve, [](Page&, const Served&) {}));
   commands.push_back(
-      define(serving("daemon start", "Run the scheduler and its HTTP listener in the background"), start));
+      define(serving("daemon start", "Run the scheduler, the dashboard and the HTTP API in the background"), start));
   commands.push_back(define({.name = "daemon stop",
                              .help = "End the scheduler; running agents go on",
                              .effects = Effects::writes,

@@ -3,6 +3,8 @@
 
 #include "cli/cli.hpp"
 #include "config/load.hpp"
+#include "http/api.hpp"
+#include "http/commands.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "main/daemon.hpp"
@@ -49,11 +51,20 @@ void check_settings(const Site& site, const std::string& project) try {
   log(LogLevel::error, fmt::format("{}; the last good settings stay, if there are any", error.what()));
 }
 
+void add_commands_of_fronts() {
+  for (const auto group : {add_daemon, http::add_access, http::add_preview}) add_commands(group);
+}
+
 // `internal ROLE LEDGER SUBJECT`. A supervisor or a scheduler of one version may start the next version's
 // program, so these forms stay as they are.
 int run_internal(const std::string& role, const fs::path& ledger_file, const std::string& subject) try {
   set_log_level(parse_enum<LogLevel>(variable("DRUDGE_LOG_LEVEL").value_or("")).value_or(LogLevel::warn));
   if (role == "supervise") supervise(find_home(), ledger_file, RunDirectory{subject});
+  if (role == "request") {
+    add_commands_of_fronts();
+    http::answer_call(ledger_file);
+    return 0;
+  }
   // The ledger may have been deleted with its Session still running, and is not made anew.
   if (!fs::exists(ledger_file)) return 0;
   Site site{find_home(), ledger_file};
@@ -86,6 +97,6 @@ int main(int count, char** values) {
   const drudge::Strings arguments{values + 1, values + count};
   if (arguments.size() == 4 && arguments[0] == "internal")
     return drudge::run_internal(arguments[1], arguments[2], arguments[3]);
-  drudge::add_commands(drudge::add_daemon);
+  drudge::add_commands_of_fronts();
   return drudge::run_cli(arguments);
 }

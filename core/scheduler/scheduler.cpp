@@ -49,6 +49,7 @@ class Scheduler::State {
   }
 
   boost::asio::io_context& loop() { return loop_; }
+  const Settings& machine_settings() const { return settings_.machine(); }
 
   DaemonRecord announce(DaemonRecord record) {
     record.pid = getpid();
@@ -284,6 +285,7 @@ Scheduler::Scheduler(Site& site, SchedulerOptions options)
 Scheduler::~Scheduler() = default;
 
 boost::asio::io_context& Scheduler::loop() { return state_->loop(); }
+const Settings& Scheduler::machine_settings() const { return state_->machine_settings(); }
 DaemonRecord Scheduler::announce(DaemonRecord record) { return state_->announce(std::move(record)); }
 SchedulerEnd Scheduler::run() { return state_->run(); }
 

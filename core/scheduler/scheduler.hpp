@@ -32,6 +32,8 @@ class Scheduler {
 
   // For a listener to share.
   boost::asio::io_context& loop();
+  // From config.toml, as last read well.
+  const Settings& machine_settings() const;
   // Says where it listens, if it does. Others see it as ready from then on.
   DaemonRecord announce(DaemonRecord record);
   // Agents go on after it has returned.

@@ -56,7 +56,7 @@ std::string mask_known_secrets(std::string_view text) {
 std::string mask_secrets(std::string_view text) {
   static const Pattern token{
       R"(\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|sk-[\w-]{20,}|xox[abprs]-[\w-]{10,})"
-      R"(|AKIA[0-9A-Z]{16}|npm_\w{36})|(\bBearer |Authorization: Basic )[\w.~+/=-]{16,})"
+      R"(|AKIA[0-9A-Z]{16}|npm_\w{36}|drudge_[0-9a-f]{48})|(\bBearer |Authorization: Basic )[\w.~+/=-]{16,})"
       R"(|(://[^\s/:@"]+:)[^\s/@"]+(@))"};
   return token.replace(mask_known_secrets(text), fmt::format(R"(\1\2{}\3)", mask));
 }

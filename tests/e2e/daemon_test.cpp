@@ -54,7 +54,7 @@ TEST_CASE("the listener refuses what it should, and outlasts it") {
   CHECK_THAT(world.drudge({"serve", "--host", "0.0.0.0"})["hint"], Has("--allow-remote"));
   CHECK_THAT(world.drudge({"daemon", "start", "--port", "70000"})["error"], Has("65535"));
   const std::string url = world.ok({"daemon", "start", "--port", "0"})["url"];
-  CHECK_THAT(curl(world, url + "/api/nothing"), Has("NotFound") && Has(" 404"));
+  CHECK_THAT(curl(world, url + "/nothing"), Has("NotFound") && Has(" 404"));
   CHECK_THAT(curl(world, "-X DELETE " + url + "/api/health"), Has(" 405"));
   CHECK_THAT(curl(world, "-H 'Host: pages.example' " + url + "/api/health"), Has(" 403"));
   CHECK_THAT(curl(world, "-H 'Content-Length: 30000000' -X POST " + url + "/api/health"),

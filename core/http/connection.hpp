@@ -1,0 +1,67 @@
+// One client: its requests in turn, until one becomes a stream or goes to another process.
+#pragma once
+
+#include "http/loop.hpp"
+#include "http/service.hpp"
+#include "http/wire.hpp"
+
+namespace drudge::http {
+
+class Connection {
+ public:
+  // `on_change` is called when its deadline may have moved or it may have closed, and may destroy it then.
+  Connection(Loop& loop, Fd socket, Service& service, std::function<void()> on_change);
+
+  bool is_closed() const { return is_closed_; }
+  // Whether it is past the token's check, and in the middle of its answer.
+  bool is_served() const { return feed_ || worker_; }
+  // Nothing while it waits for no one but itself, or is idle between requests.
+  std::optional<Instant> deadline() const { return deadline_; }
+  void time_out();
+
+ private:
+  using Step = void (Connection::*)();
+  std::function<void()> later(Step step);
+  void start_clock();
+
+  void await_request();
+  void receive();
+  void parse();
+  bool read_request();
+  void check_size(std::size_t limit) const;
+
+  void begin(Response response);
+  void begin(std::unique_ptr<Feed> feed);
+  void begin(const Handover& handover);
+  void send(std::string bytes, Step next);
+  void flush();
+  void pump();
+  void hear_worker();
+  void linger();
+  void discard();
+
+  Loop& loop_;
+  Fd socket_;
+  Watched watched_;
+  Service& service_;
+  std::function<void()> on_change_;
+  std::optional<Instant> deadline_;
+  bool is_closed_ = false;
+
+  std::string input_;
+  std::optional<RequestReader> reader_;
+  // Set once the request's head has been admitted.
+  std::optional<std::size_t> body_limit_;
+
+  std::string output_;
+  std::size_t sent_ = 0;
+  // Null unless it is sending.
+  Step after_sending_ = nullptr;
+
+  std::unique_ptr<Feed> feed_;
+  Fd worker_;
+  std::optional<Watched> watched_worker_;
+  bool worker_has_answered_ = false;
+};
+
+}  // namespace drudge::http
