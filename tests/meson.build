@@ -20,6 +20,11 @@ world = declare_dependency(
     override_options: test_options),
 )
 
+api = declare_dependency(
+  dependencies: world,
+  link_with: static_library('api', 'support/api.cpp', dependencies: world, override_options: test_options),
+)
+
 # Needs DRUDGE_TEST_FORGES and DRUDGE_TEST_GITEA, which scripts/test sets.
 test_forge = declare_dependency(
   dependencies: [test_base, util],

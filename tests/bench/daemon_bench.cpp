@@ -10,31 +10,6 @@ using namespace drudge::testing;
 
 namespace {
 
-// The sum of a field, such as "Rss", over files of /proc.
-std::int64_t field_of(const World& world, const std::string& files, const std::string& name) {
-  return std::stoll(
-      world.sh(fmt::format("cat {} | awk '$1 ~ /^{}:/ {{ sum += $2 }} END {{ print sum }}'", files, name)));
-}
-
-std::int64_t kib_of(const World& world, pid_t pid, const std::string& name) {
-  return field_of(world, fmt::format("/proc/{}/smaps_rollup", pid), name);
-}
-
-std::int64_t switches_of(const World& world, pid_t pid) {
-  return field_of(world, fmt::format("/proc/{}/task/*/status", pid), ".*ctxt_switches");
-}
-
-// Returns when a figure has stayed the same for two seconds.
-std::int64_t settled(const std::function<std::int64_t()>& figure) {
-  std::int64_t last = figure();
-  wait_until([&] {
-    poll(nullptr, 0, 2000);
-    const std::int64_t before = std::exchange(last, figure());
-    return before == last;
-  });
-  return last;
-}
-
 // From the command's start to the time that the queued program writes to the scratch file `began`.
 double until_begun(const World& world, const Strings& argv) {
   fs::remove(world.scratch() / "began");

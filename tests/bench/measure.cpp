@@ -1,5 +1,7 @@
 #include "bench/measure.hpp"
 
+#include <poll.h>
+
 #include <algorithm>
 
 namespace drudge::testing {
@@ -10,6 +12,12 @@ constexpr int rounds = 41;
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];
+}
+
+// The sum of a field, such as "Rss", over files of /proc.
+std::int64_t field_of(const World& world, const std::string& files, const std::string& name) {
+  return std::stoll(
+      world.sh(fmt::format("cat {} | awk '$1 ~ /^{}:/ {{ sum += $2 }} END {{ print sum }}'", files, name)));
 }
 
 }  // namespace
@@ -34,6 +42,24 @@ void compare(const std::string& name, const Trial& measured, const std::string& 
   fmt::print("{:36} {:6.2f} ms   {:24} {:6.2f} ms   ratio {:.2f} (at most {})\n", name, median(ours),
              baseline_name, median(theirs), ratio, most);
   CHECK(ratio <= most);
+}
+
+std::int64_t kib_of(const World& world, pid_t pid, const std::string& name) {
+  return field_of(world, fmt::format("/proc/{}/smaps_rollup", pid), name);
+}
+
+std::int64_t switches_of(const World& world, pid_t pid) {
+  return field_of(world, fmt::format("/proc/{}/task/*/status", pid), ".*ctxt_switches");
+}
+
+std::int64_t settled(const std::function<std::int64_t()>& figure) {
+  std::int64_t last = figure();
+  wait_until([&] {
+    poll(nullptr, 0, 2000);
+    const std::int64_t before = std::exchange(last, figure());
+    return before == last;
+  });
+  return last;
 }
 
 }  // namespace drudge::testing

@@ -15,4 +15,10 @@ double milliseconds(const World& world, const Strings& argv);
 void compare(const std::string& name, const Trial& measured, const std::string& baseline_name,
              const Trial& baseline, double most);
 
+// A field of the process's smaps_rollup, such as "Rss".
+std::int64_t kib_of(const World& world, pid_t pid, const std::string& name);
+std::int64_t switches_of(const World& world, pid_t pid);
+// Returns when a figure has stayed the same for two seconds.
+std::int64_t settled(const std::function<std::int64_t()>& figure);
+
 }  // namespace drudge::testing

@@ -23,6 +23,12 @@ scheduler_test = executable('scheduler-test',
 )
 test('scheduler', scheduler_test, depends: [drudge, plugins], timeout: 900)
 
+api_test = executable('api-test', 'api_test.cpp', 'stream_test.cpp',
+  dependencies: [test_main, api],
+  override_options: test_options,
+)
+test('api', api_test, depends: [drudge, plugins], timeout: 300)
+
 notify_test = executable('notify-test', 'delivery_test.cpp', 'notifier_test.cpp', '../support/receiver.cpp',
   dependencies: [test_main, world, scheduler],
   override_options: test_options,
