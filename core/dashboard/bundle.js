@@ -15,7 +15,7 @@ const {outputFiles, metafile} = require(path.join(modules, 'esbuild')).buildSync
   outdir: '/',
   bundle: true,
   minify: true,
-  target: ['chrome111', 'firefox121', 'safari16.4'],
+  target: ['chrome123', 'firefox121', 'safari17.5'],
   write: false,
   metafile: true,
 });

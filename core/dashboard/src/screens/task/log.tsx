@@ -1,0 +1,64 @@
+// What a Task's agents and checks say and do, as it happens.
+import type {JSX} from 'preact';
+import {download} from '../../api/client';
+import {words} from '../../format';
+import {Button} from '../../ui/button';
+import {useLines} from '../../ui/lines';
+import {Loading, Problem} from '../../ui/states';
+import {Tail} from '../../ui/tail';
+
+const longestLine = 4000;
+
+type AgentEvent =
+  | {type: 'start'; session: number; kind: string; harness?: string | null}
+  | {type: 'outcome'; outcome: string; error: string}
+  | {type: 'text' | 'notice'; text: string}
+  | {type: 'tool'; name: string; input: string}
+  | {type: 'step'; stage: string; command: string}
+  | {type: 'refusal'; kind: string; message: string};
+
+function clipped(text: string, most = longestLine): string {
+  // eslint-disable-next-line no-control-regex -- A terminal's colours mean nothing here.
+  const plain = text.slice(0, most).replaceAll(/\x1b\[[\d;]*[A-Za-z]/g, '').trimEnd();
+  return text.length > most ? `${plain}…` : plain;
+}
+
+function draw(event: AgentEvent, key: number): JSX.Element | null {
+  switch (event.type) {
+    case 'start':
+      return <p key={key} class="start">Session {event.session}: {event.kind}{event.harness && ` with ${event.harness}`}</p>;
+    case 'text': return <p key={key}>{clipped(event.text)}</p>;
+    case 'notice': return <p key={key} class="attention">{clipped(event.text)}</p>;
+    case 'refusal': return <p key={key} class="bad">Refused ({event.kind}): {clipped(event.message)}</p>;
+    case 'tool': return <p key={key} class="faint"><b class="active">{event.name}</b> {clipped(event.input, 400)}</p>;
+    case 'step':
+      if (!event.command || event.stage === 'agent') return null;
+      return <p key={key} class="faint"><b class="active">{event.stage}</b> {event.command}</p>;
+    case 'outcome':
+      return (
+        <p key={key} class={event.outcome === 'finished' ? 'good' : 'bad'}>
+          {words(event.outcome)}{event.error && `: ${clipped(event.error)}`}
+        </p>
+      );
+    default: return null;
+  }
+}
+
+export function Log({id}: {id: string}): JSX.Element {
+  const {lines, isReady, isCut, error} = useLines({command: 'task runlog', parameters: {id}, draw});
+  if (error) return <Problem refusal={error} />;
+  if (!isReady) return <Loading />;
+  return (
+    <>
+      <Tail label="Log">
+        {isCut && <p class="faint">Earlier lines are in the download.</p>}
+        {lines.map((line) => line.element)}
+      </Tail>
+      <div>
+        <Button look="quiet" icon="download" onClick={() => download('task runlog', {id}, `${id}.log`)}>
+          Download the whole log
+        </Button>
+      </div>
+    </>
+  );
+}
