@@ -70,6 +70,20 @@ install_forges() {
     export DRUDGE_TEST_FORGES DRUDGE_TEST_GITEA
 }
 
+# The agent CLIs and Chromium call home, so they run where there is no network but loopback.
+offline() {
+  local namespaces=--net
+  [ "$(id -u)" = 0 ] || namespaces=-rn
+  # shellcheck disable=SC2016 # The inner shell expands them.
+  unshare "$namespaces" sh -c 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"' sh "$@"
+}
+
+install_browser() {
+  { command -v chromium >/dev/null || install_packages chromium fonts-dejavu-core; } && command -v chromium >/dev/null &&
+    DRUDGE_TEST_BROWSER=$(npm_packages browser "$root/tests/dashboard/package.json") &&
+    export DRUDGE_TEST_BROWSER
+}
+
 install_build_packages() {
   # Debian 12's unversioned Boost is too old to have JSON.
   local boost=

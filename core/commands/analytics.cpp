@@ -43,10 +43,11 @@ BOOST_DESCRIBE_STRUCT(Group, (Figures), (name))
 
 struct Analytics : Figures {
   int days = 0;
+  std::map<std::string, int> merges_by_day;
   std::vector<Group> by_harness;
   std::vector<Group> by_model;
 };
-BOOST_DESCRIBE_STRUCT(Analytics, (Figures), (days, by_harness, by_model))
+BOOST_DESCRIBE_STRUCT(Analytics, (Figures), (days, merges_by_day, by_harness, by_model))
 
 // By nearest rank, so it is always a time that some Task took.
 double percentile(const std::vector<Duration>& sorted, std::size_t percent) {
@@ -96,6 +97,14 @@ std::vector<Group> groups_of(const Histories& tasks, std::string TaskHistory::* 
   return groups;
 }
 
+std::map<std::string, int> merges_by_day(const Histories& tasks) {
+  std::map<std::string, int> counts;
+  for (const TaskHistory& task : tasks) {
+    if (task.merged) ++counts[split(local_time(task.ended_at), ' ').front()];
+  }
+  return counts;
+}
+
 Analytics analytics(Context& context, const ReportParameters& given) {
   const Instant time = now();
   const ReportFilter filter = report_filter(context, given, time);
@@ -105,7 +114,7 @@ Analytics analytics(Context& context, const ReportParameters& given) {
   const Instant tomorrow = start_of(Period::day, time, 1);
   const int days = std::max(1, days_between(filter.from.value_or(start_of(Period::day, first_start)),
                                             std::min(filter.to.value_or(tomorrow), tomorrow)));
-  return {figures_of(tasks, days), days, groups_of(tasks, &TaskHistory::harness, days),
+  return {figures_of(tasks, days), days, merges_by_day(tasks), groups_of(tasks, &TaskHistory::harness, days),
           groups_of(tasks, &TaskHistory::model, days)};
 }
 

@@ -20,8 +20,9 @@ struct Decide {
   Verdict decision{};
   std::string reason;
   std::string head;
+  bool detach = false;
 };
-BOOST_DESCRIBE_STRUCT(Decide, (), (ids, decision, reason, head))
+BOOST_DESCRIBE_STRUCT(Decide, (), (ids, decision, reason, head, detach))
 
 // The first Task, and then all of them.
 struct Decided : TaskView {
@@ -77,7 +78,7 @@ Decided decide_tasks(Context& context, const Decide& given) {
   }
   advance_all(site, Busy::wait);
   if (failure) std::rethrow_exception(failure);
-  if (given.decision == Verdict::accept) follow(context, followers);
+  if (given.decision == Verdict::accept && !given.detach) follow(context, followers);
 
   std::vector<TaskView> tasks;
   tasks.reserve(followers.size());
@@ -99,7 +100,8 @@ void add_deciding(Commands& commands) {
                              {{"ids", "The tasks", Form::argument},
                               {"decision", "accept, retry or cancel", Form::argument},
                               {"reason", "Why; on a retry the agent gets it"},
-                              {"head", "Refuse unless this is the task's head commit"}},
+                              {"head", "Refuse unless this is the task's head commit"},
+                              {"detach", "Return once the decision is made, without waiting for the merge"}},
                              {"decide"}},
                             decide_tasks, render_decided));
 }

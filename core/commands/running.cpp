@@ -19,8 +19,9 @@ namespace {
 struct RunTask : OneTask {
   bool wait = false;
   bool dry_run = false;
+  bool detach = false;
 };
-BOOST_DESCRIBE_STRUCT(RunTask, (OneTask), (wait, dry_run))
+BOOST_DESCRIBE_STRUCT(RunTask, (OneTask), (wait, dry_run, detach))
 
 struct ResumeTask : RunTask {
   std::string message;
@@ -64,6 +65,7 @@ void render_rehearsed(Page& page, const Rehearsed& result) {
 }
 
 Reply start_and_follow(Context& context, StartRequest request, const RunTask& given) {
+  if (given.wait && given.detach) throw Invalid{"--wait cannot go with --detach"};
   request.task = context.task_id(given.id);
   request.actor = context.caller().name;
   if (release_run_of(context.ledger(), request.task))
@@ -78,7 +80,7 @@ Reply start_and_follow(Context& context, StartRequest request, const RunTask& gi
     return !session || RunDirectory{session->run_dir}.has_agent_output() ||
            get_session(context.ledger(), session->id).outcome != Outcome::working;
   };
-  follow(context, followers, given.wait ? std::function<bool()>{} : has_begun);
+  if (!given.detach) follow(context, followers, given.wait ? std::function<bool()>{} : has_begun);
 
   Started result{view_task(context, request.task), {}, {}, {}, given.wait};
   if (!session) return reply_with(std::move(result), render_started);
@@ -127,6 +129,8 @@ Reply run_new(Context& context, const RunNew& given) {
 
 void add_running(Commands& commands) {
   const Parameter wait{"wait", "Follow it until it needs a person, ends, or goes back to READY"};
+  const Parameter detach{"detach",
+                         "Return once it has started, without waiting for the agent's first output"};
   const Parameter dry_run{"dry_run", "Show the Drudger, the commands and the prompt, and start nothing"};
   commands.push_back(
       define({"run", "Add a task, run it, and follow it until it needs you", Effects::writes,
@@ -138,7 +142,7 @@ void add_running(Commands& commands) {
   commands.push_back(define({"task run",
                              "Start an agent on a task in INBOX or READY",
                              Effects::writes,
-                             {task_argument(), wait, dry_run}},
+                             {task_argument(), wait, dry_run, detach}},
                             run_task));
   commands.push_back(define({"task resume",
                              "Go on with a task in REVIEW or BLOCKED, on the same branch and conversation",
@@ -150,12 +154,13 @@ void add_running(Commands& commands) {
                                .file_option = "--message-file",
                                .file_limit = longest_description},
                               wait,
-                              dry_run}},
+                              dry_run,
+                              detach}},
                             resume_task));
   commands.push_back(define({"task rerun",
                              "Start a task over, on a new branch; the old one is kept",
                              Effects::writes,
-                             {task_argument(), wait, dry_run}},
+                             {task_argument(), wait, dry_run, detach}},
                             rerun_task));
 }
 

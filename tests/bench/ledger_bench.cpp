@@ -1,4 +1,7 @@
+#include <unistd.h>
+
 #include "bench/measure.hpp"
+#include "dashboard/browser.hpp"
 
 using namespace drudge;
 using namespace drudge::testing;
@@ -76,4 +79,34 @@ TEST_CASE("reading the ledger is near the sqlite3 program's speed, and does not 
     compare(join(words, " ") + ", 100,000 tasks", command(large, words), "100 tasks", command(small, words),
             3);
   }
+}
+
+TEST_CASE("the dashboard's first screen does not slow with the ledger's size") {
+  if (!variable("DRUDGE_TEST_BROWSER")) {
+    WARN("SKIPPED: the first screen, since Chromium and Playwright are not installed");
+    return;
+  }
+  const World small;
+  const World large;
+  for (const World* world : {&small, &large}) {
+    add_hundred_tasks(*world);
+    world->ok({"pause"});
+  }
+  grow_thousandfold(large);
+
+  Pipe requests;
+  Pipe times;
+  const pid_t browser =
+      spawn(browser_script(small, "first_screen.js"), {requests.read.get(), times.write.get(), STDERR_FILENO});
+  times.write = {};
+  const auto first_screen = [&](const World& world) -> Trial {
+    const std::string url = world.ok({"daemon", "start", "--port", "0"})["url"];
+    return [&, line = fmt::format("{} {}\n", url, trim(read_file(world.home() / "token")))] {
+      requests.write.write_all(line);
+      return std::stod(times.read.read_some().value_or(""));
+    };
+  };
+  compare("first screen, 100,000 tasks", first_screen(large), "100 tasks", first_screen(small), 2);
+  requests.write = {};
+  CHECK(wait_for(browser) == 0);
 }

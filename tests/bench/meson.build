@@ -1,7 +1,7 @@
 # Run by scripts/bench, not with the tests.
 bench = executable('bench', 'daemon_bench.cpp', 'forge_bench.cpp', 'ledger_bench.cpp', 'launch_bench.cpp', 'measure.cpp',
   'sandbox_bench.cpp', 'stream_bench.cpp',
-  dependencies: [test_main, api, enclosed, hosted],
+  dependencies: [test_main, browser, api, enclosed, hosted],
   override_options: test_options,
 )
 benchmark('bench', bench, depends: [drudge, plugins], timeout: 600)

@@ -47,5 +47,7 @@ export function sentence(text: string): string {
 
 // "checks_failed" becomes "Checks failed".
 export function words(name: string): string {
-  return sentence(name.toLowerCase().replaceAll(/[_.]/g, ' ')).replace(/\b(ci|adr)\b/i, (short) => short.toUpperCase());
+  return sentence(name.toLowerCase().replaceAll(/[_.]/g, ' ')).replace(/\b(ci|adr)\b/i, (short) =>
+    short.toUpperCase(),
+  );
 }

@@ -7,7 +7,12 @@ import './styles/index.css';
 import {Toasts} from './ui/toast';
 
 function Page(): JSX.Element {
-  return <>{useStore(token) ? <App key={token.value} /> : <SignIn />}<Toasts /></>;
+  return (
+    <>
+      {useStore(token) ? <App key={token.value} /> : <SignIn />}
+      <Toasts />
+    </>
+  );
 }
 
 addEventListener('hashchange', () => void redeemLink());

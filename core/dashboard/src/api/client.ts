@@ -7,7 +7,11 @@ export const token = remembered('token');
 
 export class Refusal extends Error {
   // A status of 0 means that no answer came.
-  constructor(message: string, readonly hint = '', readonly status = 0) {
+  constructor(
+    message: string,
+    readonly hint = '',
+    readonly status = 0,
+  ) {
     super(message);
   }
 
@@ -25,7 +29,7 @@ export async function request(path: string, init: RequestInit = {}, key = token.
   if (response.ok) return response;
   if (response.status === 401 && key === token.value) token.set('');
   // A proxy in between answers with a page of its own.
-  const body = await response.json().catch(() => ({})) as {error?: string; hint?: string};
+  const body = (await response.json().catch(() => ({}))) as {error?: string; hint?: string};
   throw new Refusal(body.error ?? `the answer was HTTP ${response.status}`, body.hint, response.status);
 }
 
@@ -42,7 +46,7 @@ function post(command: string, parameters: Parameters): Promise<Response> {
 export async function call<T>(command: string, parameters: Parameters = {}): Promise<T> {
   const response = await post(command, parameters);
   const isJson = response.headers.get('Content-Type')?.startsWith('application/json');
-  return await (isJson ? response.json() : response.text()) as T;
+  return (await (isJson ? response.json() : response.text())) as T;
 }
 
 export async function download(command: string, parameters: Parameters, name: string): Promise<void> {

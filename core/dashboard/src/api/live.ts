@@ -12,12 +12,16 @@ export function refreshAll(): void {
 }
 
 export function followLedger(): () => void {
-  return follow<LedgerEvent>('events', {}, {
-    ready() {
-      connected.set(true);
-      refreshAll();
+  return follow<LedgerEvent>(
+    'events',
+    {},
+    {
+      ready() {
+        connected.set(true);
+        refreshAll();
+      },
+      items: (events) => news.set({tasks: events.map((event) => event.task_id)}),
+      broken: () => connected.set(false),
     },
-    items: (events) => news.set({tasks: events.map((event) => event.task_id)}),
-    broken: () => connected.set(false),
-  });
+  );
 }

@@ -45,10 +45,13 @@ class Reader<T> extends Store<Answer<T>> {
     this.isReading = true;
     while (this.isStale && this.expected === 0) {
       this.isStale = false;
-      const answer: Answer<T> = await this.read().then((data) => ({data}), (failure: unknown) => {
-        const error = Refusal.from(failure);
-        return error.status === 0 ? {data: this.value.data, error} : {error};
-      });
+      const answer: Answer<T> = await this.read().then(
+        (data) => ({data}),
+        (failure: unknown) => {
+          const error = Refusal.from(failure);
+          return error.status === 0 ? {data: this.value.data, error} : {error};
+        },
+      );
       if (this.expected === 0) this.set(answer);
       await new Promise((resolve) => setTimeout(resolve, leastBetweenCalls));
     }

@@ -26,11 +26,18 @@ async function* blocksOf(response: Response): AsyncGenerator<string[]> {
 }
 
 function field(block: string, name: string): string | undefined {
-  return block.split('\n').find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2);
+  return block
+    .split('\n')
+    .find((line) => line.startsWith(`${name}: `))
+    ?.slice(name.length + 2);
 }
 
 // Returns what ends it.
-export function follow<T>(command: string, parameters: Record<string, string>, follower: Follower<T>): () => void {
+export function follow<T>(
+  command: string,
+  parameters: Record<string, string>,
+  follower: Follower<T>,
+): () => void {
   const path = `${pathOf(command)}?${new URLSearchParams({...parameters, follow: 'true'}).toString()}`;
   let lastId = '';
   let connection = new AbortController();

@@ -1,9 +1,26 @@
 // The parts of the commands' answers that the page reads. Times are seconds since 1970.
 
-export type Status = 'INBOX' | 'READY' | 'IN_PROGRESS' | 'REVIEW' | 'ACCEPTED' | 'DONE' | 'BLOCKED' | 'CANCELLED';
+export type Status =
+  | 'INBOX'
+  | 'READY'
+  | 'IN_PROGRESS'
+  | 'REVIEW'
+  | 'ACCEPTED'
+  | 'DONE'
+  | 'BLOCKED'
+  | 'CANCELLED';
 export type Counts = Partial<Record<Status, number>>;
 export type Action =
-  'queue' | 'run' | 'resume' | 'rerun' | 'accept' | 'retry' | 'stop' | 'cancel' | 'take' | 'handback';
+  | 'queue'
+  | 'run'
+  | 'resume'
+  | 'rerun'
+  | 'accept'
+  | 'retry'
+  | 'stop'
+  | 'cancel'
+  | 'take'
+  | 'handback';
 
 export interface Spend {
   cost_usd: number;

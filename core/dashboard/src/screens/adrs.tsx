@@ -39,21 +39,35 @@ function Card({adr}: {adr: Adr}): JSX.Element {
       <header>
         <div class="grow">
           <h2>{adr.title}</h2>
-          <small><a href={address('task', adr.task_id)}>{adr.task_id}</a> · {adr.path} · <Time at={adr.created} /></small>
+          <small>
+            <a href={address('task', adr.task_id)}>{adr.task_id}</a> · {adr.path} · <Time at={adr.created} />
+          </small>
         </div>
         {adr.holds_merge && <Badge tone="attention">Holds a merge</Badge>}
         <Badge tone={tones[adr.state]}>{words(adr.state)}</Badge>
       </header>
       <Text id={adr.id} />
-      {adr.state !== 'pending_review' ? <p class="faint">{words(adr.state)} by {adr.actor}{adr.reason && `: ${adr.reason}`}</p> : (
+      {adr.state !== 'pending_review' ? (
+        <p class="faint">
+          {words(adr.state)} by {adr.actor}
+          {adr.reason && `: ${adr.reason}`}
+        </p>
+      ) : (
         <Form onSubmit={decide}>
           <textarea
-            rows={2} aria-label="Your reason" placeholder="Your reason, if any" value={reason}
+            rows={2}
+            aria-label="Your reason"
+            placeholder="Your reason, if any"
+            value={reason}
             onInput={(event) => setReason(event.currentTarget.value)}
           />
           <div class="row">
-            <button class="button primary" name="verdict" value="approve">Approve</button>
-            <button class="button" name="verdict" value="reject">Reject</button>
+            <button class="button primary" name="verdict" value="approve">
+              Approve
+            </button>
+            <button class="button" name="verdict" value="reject">
+              Reject
+            </button>
           </div>
         </Form>
       )}
@@ -64,24 +78,45 @@ function Card({adr}: {adr: Adr}): JSX.Element {
 export function Adrs(): JSX.Element {
   const state = queryValue('state', 'pending_review');
   const after = queryValue('after') || undefined;
-  const query = useQuery<{adrs: Adr[]; next_after: string | null}>('adr list', {project: useChosenProject(), state, after, limit: 20});
+  const query = useQuery<{adrs: Adr[]; next_after: string | null}>('adr list', {
+    project: useChosenProject(),
+    state,
+    after,
+    limit: 20,
+  });
   const tools = (
     <>
       <ProjectPicker />
       <Switcher
-        label="State" value={state} onChange={(chosen) => setQuery({state: chosen, after: ''})}
-        options={[['pending_review', 'To review'], ['approved', 'Approved'], ['rejected', 'Rejected']]}
+        label="State"
+        value={state}
+        onChange={(chosen) => setQuery({state: chosen, after: ''})}
+        options={[
+          ['pending_review', 'To review'],
+          ['approved', 'Approved'],
+          ['rejected', 'Rejected'],
+        ]}
       />
     </>
   );
   return (
-    <Screen title="ADRs" about="Architecture decisions that agents have recorded in their work." tools={tools}>
+    <Screen
+      title="ADRs"
+      about="Architecture decisions that agents have recorded in their work."
+      tools={tools}
+    >
       <Loaded query={query}>
         {({adrs, next_after: next}) => (
           <>
             {adrs.length === 0 && <Empty icon="record" title="There are no such records" />}
-            {adrs.map((adr) => <Card key={adr.id} adr={adr} />)}
-            {next && <a href={address('adrs', '', {state, project: queryValue('project'), after: next})}>Next page</a>}
+            {adrs.map((adr) => (
+              <Card key={adr.id} adr={adr} />
+            ))}
+            {next && (
+              <a href={address('adrs', '', {state, project: queryValue('project'), after: next})}>
+                Next page
+              </a>
+            )}
           </>
         )}
       </Loaded>

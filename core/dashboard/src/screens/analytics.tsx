@@ -29,7 +29,10 @@ function perMerge(figures: Figures): string {
 
 function Comparison({kind, groups}: {kind: string; groups: Figures[]}): JSX.Element {
   return (
-    <Table label={`By ${kind}`} headings={[kind, 'Tasks', 'Merged', 'Merge rate', 'Median time', 'Retries', 'Cost a merge']}>
+    <Table
+      label={`By ${kind}`}
+      headings={[kind, 'Tasks', 'Merged', 'Merge rate', 'Median time', 'Retries', 'Cost a merge']}
+    >
       {groups.map((group) => (
         <tr>
           <td class="main strong">{group.name ?? 'Not named'}</td>
@@ -50,17 +53,29 @@ function Results({report}: {report: Report}): JSX.Element {
   return (
     <>
       <div class="figures">
-        <Figure label="Merge rate" value={percent(report.merge_rate)} note={`${report.merged} merged, of ${counted(report.tasks, 'task')}`} />
-        <Figure label="Merges a day" value={report.merges_per_day.toFixed(1)} note={`with ${report.retries} retries in all`} />
         <Figure
-          label="Median time to merge" value={duration(report.p50_seconds_to_merge)}
+          label="Merge rate"
+          value={percent(report.merge_rate)}
+          note={`${report.merged} merged, of ${counted(report.tasks, 'task')}`}
+        />
+        <Figure
+          label="Merges a day"
+          value={report.merges_per_day.toFixed(1)}
+          note={`with ${report.retries} retries in all`}
+        />
+        <Figure
+          label="Median time to merge"
+          value={duration(report.p50_seconds_to_merge)}
           note={`9 in 10 within ${duration(report.p90_seconds_to_merge)}`}
         />
         <Figure label="Cost a merge" value={perMerge(report)} note={`${cost(report)} in all`} />
       </div>
       <Panel title="Merges by day">
         <DailyChart
-          label="Merges" values={report.merges_by_day} days={chosenDays()} format={String}
+          label="Merges"
+          values={report.merges_by_day}
+          days={chosenDays()}
+          format={String}
           steps={[1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000]}
         />
       </Panel>
@@ -74,7 +89,9 @@ function Results({report}: {report: Report}): JSX.Element {
 export function Analytics(): JSX.Element {
   return (
     <Screen title="Analytics" tools={<PeriodPicker />}>
-      <Loaded query={useQuery<Report>('analytics', useReportFilter())}>{(report) => <Results report={report} />}</Loaded>
+      <Loaded query={useQuery<Report>('analytics', useReportFilter())}>
+        {(report) => <Results report={report} />}
+      </Loaded>
     </Screen>
   );
 }

@@ -24,7 +24,9 @@ function Shares({title, groups, unnamed}: {title: string; groups: Group[]; unnam
   const sum = groups.reduce((total, group) => total + group.cost_usd, 0) || 1;
   return (
     <Panel title={title}>
-      {groups.map((group) => <Meter label={group.name ?? unnamed} value={cost(group)} share={group.cost_usd / sum} />)}
+      {groups.map((group) => (
+        <Meter label={group.name ?? unnamed} value={cost(group)} share={group.cost_usd / sum} />
+      ))}
     </Panel>
   );
 }
@@ -35,19 +37,26 @@ function Spent({report}: {report: Report}): JSX.Element {
   const byDay = Object.fromEntries(report.by_day.map((group) => [group.name ?? '', group.cost_usd]));
   return (
     <>
-      {report.warnings.map((text) => <p class="notice attention">{sentence(text)}</p>)}
+      {report.warnings.map((text) => (
+        <p class="notice attention">{sentence(text)}</p>
+      ))}
       <div class="figures">
         <Figure label="Today" value={cost(today)} note={tokens(today)} />
         <Figure label="This month" value={cost(month)} note={tokens(month)} />
         <Figure
-          label="By the month's end" value={cost(projection, projection.month_end_usd)}
+          label="By the month's end"
+          value={cost(projection, projection.month_end_usd)}
           note={`at ${money(projection.daily_average_usd)} a day`}
         />
         <Figure label="In all" value={cost(total)} note={tokens(total)} />
       </div>
-      {report.by_day.length === 0 ? <Empty icon="cost" title="Nothing was spent in this period" /> : (
+      {report.by_day.length === 0 ? (
+        <Empty icon="cost" title="Nothing was spent in this period" />
+      ) : (
         <>
-          <Panel title="Cost by day"><DailyChart label="Cost" values={byDay} days={chosenDays()} format={money} /></Panel>
+          <Panel title="Cost by day">
+            <DailyChart label="Cost" values={byDay} days={chosenDays()} format={money} />
+          </Panel>
           <div class="grid">
             <Shares title="By project" groups={report.by_project} unnamed="Removed" />
             <Shares title="By agent" groups={report.by_harness} unnamed="Unknown" />
@@ -59,8 +68,11 @@ function Spent({report}: {report: Report}): JSX.Element {
         <Panel title="Ceilings">
           {report.ceilings.map(({setting, project, spent, amount, resets_at: resets}) => (
             <Meter
-              label={`${project ?? 'All projects'} · ${setting}`} value={`${money(spent)} of ${money(amount)}`}
-              share={spent / amount} tone={spent >= amount ? 'bad' : 'good'} note={`Resets ${relative(resets)}`}
+              label={`${project ?? 'All projects'} · ${setting}`}
+              value={`${money(spent)} of ${money(amount)}`}
+              share={spent / amount}
+              tone={spent >= amount ? 'bad' : 'good'}
+              note={`Resets ${relative(resets)}`}
             />
           ))}
         </Panel>
@@ -74,12 +86,23 @@ function Spent({report}: {report: Report}): JSX.Element {
 export function Costs(): JSX.Element {
   const filter = useReportFilter();
   const exports = ['csv', 'json'].map((format) => (
-    <Button icon="download" onClick={() => download('cost export', {...filter, format}, `drudge-costs.${format}`)}>
+    <Button
+      icon="download"
+      onClick={() => download('cost export', {...filter, format}, `drudge-costs.${format}`)}
+    >
       {format.toUpperCase()}
     </Button>
   ));
   return (
-    <Screen title="Costs" tools={<><PeriodPicker />{exports}</>}>
+    <Screen
+      title="Costs"
+      tools={
+        <>
+          <PeriodPicker />
+          {exports}
+        </>
+      }
+    >
       <Loaded query={useQuery<Report>('cost', filter)}>{(report) => <Spent report={report} />}</Loaded>
     </Screen>
   );

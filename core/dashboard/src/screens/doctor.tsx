@@ -16,7 +16,8 @@ export function Findings({checks}: Pick<Doctor, 'checks'>): JSX.Element {
         <li>
           <Icon name={looks[status][0]} tone={looks[status][1]} />
           <div class="grow">
-            <strong>{name}</strong><span class="unseen">, {status}:</span> {detail}
+            <strong>{name}</strong>
+            <span class="unseen">, {status}:</span> {detail}
             {remedy && <small>{sentence(remedy)}</small>}
           </div>
         </li>
@@ -28,7 +29,9 @@ export function Findings({checks}: Pick<Doctor, 'checks'>): JSX.Element {
 export function HealthCheck({project}: {project?: string}): JSX.Element {
   return (
     <>
-      <Loaded query={useQuery<Doctor>('doctor', {project}, {version: ''})}>{({checks}) => <Findings checks={checks} />}</Loaded>
+      <Loaded query={useQuery<Doctor>('doctor', {project}, {version: ''})}>
+        {({checks}) => <Findings checks={checks} />}
+      </Loaded>
       <DialogButtons>{null}</DialogButtons>
     </>
   );

@@ -19,26 +19,36 @@ function Results({filter}: {filter: Parameters}): JSX.Element {
   const query = useQuery<TaskPage>('task list', {...filter, order: 'newest', after: starts.at(-1)});
   return (
     <Loaded query={query}>
-      {({tasks, next_after: next}) => (tasks.length === 0 ? <Empty icon="search" title="There are no such tasks" /> : (
-        <>
-          <Table label="Tasks" headings={['Task', 'Title', 'State', 'Project', 'Cost', 'Changed']}>
-            {tasks.map((task) => (
-              <tr key={task.id}>
-                <td class="faint">{task.id}</td>
-                <td class="main"><TaskLink task={task} /></td>
-                <td><StateBadge of={task} /></td>
-                <td>{task.project}</td>
-                <td>{task.cost_usd > 0 && cost(task)}</td>
-                <td class="faint"><Time at={task.updated_at} /></td>
-              </tr>
-            ))}
-          </Table>
-          <div class="row">
-            {starts.length > 0 && <Button onClick={() => setStarts(starts.slice(0, -1))}>Newer</Button>}
-            {next && <Button onClick={() => setStarts([...starts, next])}>Older</Button>}
-          </div>
-        </>
-      ))}
+      {({tasks, next_after: next}) =>
+        tasks.length === 0 ? (
+          <Empty icon="search" title="There are no such tasks" />
+        ) : (
+          <>
+            <Table label="Tasks" headings={['Task', 'Title', 'State', 'Project', 'Cost', 'Changed']}>
+              {tasks.map((task) => (
+                <tr key={task.id}>
+                  <td class="faint">{task.id}</td>
+                  <td class="main">
+                    <TaskLink task={task} />
+                  </td>
+                  <td>
+                    <StateBadge of={task} />
+                  </td>
+                  <td>{task.project}</td>
+                  <td>{task.cost_usd > 0 && cost(task)}</td>
+                  <td class="faint">
+                    <Time at={task.updated_at} />
+                  </td>
+                </tr>
+              ))}
+            </Table>
+            <div class="row">
+              {starts.length > 0 && <Button onClick={() => setStarts(starts.slice(0, -1))}>Newer</Button>}
+              {next && <Button onClick={() => setStarts([...starts, next])}>Older</Button>}
+            </div>
+          </>
+        )
+      }
     </Loaded>
   );
 }
@@ -51,14 +61,22 @@ export function History(): JSX.Element {
     const timer = setTimeout(() => setQuery({q: typed, focus: ''}), 120);
     return () => clearTimeout(timer);
   }, [typed]);
-  useEffect(() => void (queryValue('focus') && document.querySelector<HTMLElement>('input[type=search]')?.focus()), []);
+  useEffect(
+    () => void (queryValue('focus') && document.querySelector<HTMLElement>('input[type=search]')?.focus()),
+    [],
+  );
   return (
     <Screen title="History">
       <div class="row">
         <Search label="Search titles, descriptions and labels" value={typed} onChange={setTyped} />
         <Select
-          label="Status" value={queryValue('status')} onChange={(status) => setQuery({status})}
-          options={[['', 'Any status'], ...statuses.map((status): [string, string] => [status, words(status)])]}
+          label="Status"
+          value={queryValue('status')}
+          onChange={(status) => setQuery({status})}
+          options={[
+            ['', 'Any status'],
+            ...statuses.map((status): [string, string] => [status, words(status)]),
+          ]}
         />
         <ProjectPicker />
       </div>

@@ -17,21 +17,34 @@ import {TaskPage} from './task/page';
 
 export function screenAt({screen, name}: Route): JSX.Element {
   switch (screen) {
-    case '': return <Home />;
-    case 'project': return <Board name={name} />;
-    case 'task': return <TaskPage id={name} />;
-    case 'history': return <History />;
-    case 'costs': return <Costs />;
-    case 'analytics': return <Analytics />;
-    case 'adrs': return <Adrs />;
-    case 'drudgers': return <Drudgers />;
-    case 'prompts': return <Prompts />;
-    case 'logs': return <Logs />;
-    case 'settings': return <Settings />;
+    case '':
+      return <Home />;
+    case 'project':
+      return <Board name={name} />;
+    case 'task':
+      return <TaskPage id={name} />;
+    case 'history':
+      return <History />;
+    case 'costs':
+      return <Costs />;
+    case 'analytics':
+      return <Analytics />;
+    case 'adrs':
+      return <Adrs />;
+    case 'drudgers':
+      return <Drudgers />;
+    case 'prompts':
+      return <Prompts />;
+    case 'logs':
+      return <Logs />;
+    case 'settings':
+      return <Settings />;
     default:
       return (
         <Screen title="Not found">
-          <Empty icon="search" title="There is no such page"><a href="#/">See what needs you</a></Empty>
+          <Empty icon="search" title="There is no such page">
+            <a href="#/">See what needs you</a>
+          </Empty>
         </Screen>
       );
   }

@@ -19,8 +19,15 @@ export function PeriodPicker(): JSX.Element {
     <>
       <ProjectPicker />
       <Switcher
-        label="Period" value={String(chosenDays())} onChange={(days) => setQuery({days})}
-        options={[['7', '7 days'], ['30', '30 days'], ['90', '90 days'], ['0', 'All']]}
+        label="Period"
+        value={String(chosenDays())}
+        onChange={(days) => setQuery({days})}
+        options={[
+          ['7', '7 days'],
+          ['30', '30 days'],
+          ['90', '90 days'],
+          ['0', 'All'],
+        ]}
       />
     </>
   );

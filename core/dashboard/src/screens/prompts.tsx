@@ -37,7 +37,9 @@ interface Version {
 function Editor({named, prompt}: {named: Named; prompt: Prompt}): JSX.Element {
   // A draft names the version that it began from, so that it overwrites nobody's later edit.
   const [stored, store] = useDraft(`prompt:${named.project ?? ''}:${named.name}`);
-  const draft = stored ? JSON.parse(stored) as {text: string; after: number} : {text: prompt.text, after: prompt.number};
+  const draft = stored
+    ? (JSON.parse(stored) as {text: string; after: number})
+    : {text: prompt.text, after: prompt.number};
   async function save(entries: Entries): Promise<void> {
     await call('prompt edit', {...named, ...draft, note: entries.text('note')});
     store('');
@@ -48,28 +50,64 @@ function Editor({named, prompt}: {named: Named; prompt: Prompt}): JSX.Element {
       <p class="faint">{sentence(prompt.purpose)}</p>
       {prompt.file && <p class="notice">It comes from {prompt.file}, so change it there.</p>}
       <textarea
-        class="mono" rows={20} aria-label="Template" spellcheck={false} readOnly={prompt.file !== null} value={draft.text}
+        class="mono"
+        rows={20}
+        aria-label="Template"
+        spellcheck={false}
+        readOnly={prompt.file !== null}
+        value={draft.text}
         onInput={(event) => store(JSON.stringify({...draft, text: event.currentTarget.value}))}
       />
-      <div class="row">{prompt.placeholders.map((name) => <code key={name}>{`{{${name}}}`}</code>)}</div>
       <div class="row">
-        <input key={prompt.number} class="grow" name="note" aria-label="Note" placeholder="What changed, and why" />
-        <button class="button primary" disabled={draft.text === prompt.text}>Save a version</button>
-        {stored && <Button look="quiet" onClick={() => store('')}>Discard</Button>}
+        {prompt.placeholders.map((name) => (
+          <code key={name}>{`{{${name}}}`}</code>
+        ))}
+      </div>
+      <div class="row">
+        <input
+          key={prompt.number}
+          class="grow"
+          name="note"
+          aria-label="Note"
+          placeholder="What changed, and why"
+        />
+        <button class="button primary" disabled={draft.text === prompt.text}>
+          Save a version
+        </button>
+        {stored && (
+          <Button look="quiet" onClick={() => store('')}>
+            Discard
+          </Button>
+        )}
       </div>
     </Form>
   );
 }
 
-function Difference({named, version, before}: {named: Named; version: Version; before?: Version}): JSX.Element {
+function Difference({
+  named,
+  version,
+  before,
+}: {
+  named: Named;
+  version: Version;
+  before?: Version;
+}): JSX.Element {
   const range = before ? {from: String(before.number), to: String(version.number)} : {from: '0'};
   const query = useQuery<string>('prompt diff', {...named, ...range}, {version: ''});
-  const restore = (): Promise<void> => call('prompt restore', {...named, version: String(version.number)}).then(closeDialog);
+  const restore = (): Promise<void> =>
+    call('prompt restore', {...named, version: String(version.number)}).then(closeDialog);
   return (
     <>
       <p class="faint">{before ? 'What this version changed:' : 'How the prompt in use differs from it:'}</p>
       <Loaded query={query}>{(patch) => <Diff patch={patch} />}</Loaded>
-      <DialogButtons>{!version.current && <Button look="primary" onClick={restore}>Restore this version</Button>}</DialogButtons>
+      <DialogButtons>
+        {!version.current && (
+          <Button look="primary" onClick={restore}>
+            Restore this version
+          </Button>
+        )}
+      </DialogButtons>
     </>
   );
 }
@@ -82,18 +120,25 @@ function Versions({named}: {named: Named}): JSX.Element {
         <ul class="lines">
           {versions.map((version, index) => {
             const title = version.number === 0 ? 'Built in' : `Version ${version.number}`;
-            const show = (): void => openDialog(title, <Difference named={named} version={version} before={versions[index + 1]} />);
+            const show = (): void =>
+              openDialog(title, <Difference named={named} version={version} before={versions[index + 1]} />);
             return (
               <li key={version.number}>
                 <div class="grow">
                   <strong>{title}</strong> {version.current && <Badge tone="good">In use</Badge>}
                   <p>{version.note}</p>
                   <small>
-                    {version.created !== null && <>{version.actor}, <Time at={version.created} /> · </>}
+                    {version.created !== null && (
+                      <>
+                        {version.actor}, <Time at={version.created} /> ·{' '}
+                      </>
+                    )}
                     {counted(version.sessions, 'session')}
                   </small>
                 </div>
-                <Button look="quiet" label={`Diff of ${title}`} onClick={show}>Diff</Button>
+                <Button look="quiet" label={`Diff of ${title}`} onClick={show}>
+                  Diff
+                </Button>
               </li>
             );
           })}
@@ -111,12 +156,20 @@ export function Prompts(): JSX.Element {
   return (
     <Screen title="Prompts" tools={<ProjectPicker one />}>
       <Switcher
-        look="tabs" label="Prompt" value={named.name} options={all.map(({name}) => [name, words(name)])}
+        look="tabs"
+        label="Prompt"
+        value={named.name}
+        options={all.map(({name}) => [name, words(name)])}
         onChange={(name) => setQuery({name})}
       />
       <Loaded query={shown}>
         {(prompt) => (
-          <div class="split"><Editor named={named} prompt={prompt} /><Panel title="Versions"><Versions named={named} /></Panel></div>
+          <div class="split">
+            <Editor named={named} prompt={prompt} />
+            <Panel title="Versions">
+              <Versions named={named} />
+            </Panel>
+          </div>
         )}
       </Loaded>
     </Screen>

@@ -50,7 +50,8 @@ export function App(): JSX.Element {
   const listed = useQuery<{projects: Project[]}>('project list', {limit: 0});
   const projects = listed.data?.projects ?? [];
   const needs = overview.data?.needs_you.length ?? 0;
-  const add = (): void => (projects.length > 0 ? addTask(screen === 'project' ? name : undefined) : addProject());
+  const add = (): void =>
+    projects.length > 0 ? addTask(screen === 'project' ? name : undefined) : addProject();
 
   useEffect(followLedger, []);
   useShortcuts(add);
@@ -62,14 +63,23 @@ export function App(): JSX.Element {
   return (
     <SharedContext.Provider value={{overview, limits, projects}}>
       <div class={`app ${isMenuOpen ? 'menu-open' : ''}`}>
-        <div class="drawer" onClick={() => setMenuOpen(false)}><Sidebar needs={needs} /></div>
+        <div class="drawer" onClick={() => setMenuOpen(false)}>
+          <Sidebar needs={needs} />
+        </div>
         <header class="topbar">
           <button
-            class="button quiet square narrow" aria-label="Menu" aria-expanded={isMenuOpen} aria-controls="sidebar"
+            class="button quiet square narrow"
+            aria-label="Menu"
+            aria-expanded={isMenuOpen}
+            aria-controls="sidebar"
             onClick={() => setMenuOpen(!isMenuOpen)}
-          ><Icon name="menu" /></button>
+          >
+            <Icon name="menu" />
+          </button>
           <Controls />
-          <Button look="primary" icon="plus" disabled={!listed.data} onClick={add}>New task</Button>
+          <Button look="primary" icon="plus" disabled={!listed.data} onClick={add}>
+            New task
+          </Button>
         </header>
         <main class={`stack ${screen === 'project' ? 'full' : ''}`}>
           <Banners />

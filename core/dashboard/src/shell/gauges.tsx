@@ -11,8 +11,12 @@ export function Gauges({gauges, brief}: {gauges: Gauge[]; brief?: boolean}): JSX
     <>
       {gauges.map(({harness, window, used, level, reset_at}) => (
         <Meter
-          key={harness + window} label={`${harness} · ${window.replaceAll('_', ' ')}`} value={percent(used)} share={used}
-          tone={tones[level]} note={!brief && reset_at !== null && `Resets ${relative(reset_at)}`}
+          key={harness + window}
+          label={`${harness} · ${window.replaceAll('_', ' ')}`}
+          value={percent(used)}
+          share={used}
+          tone={tones[level]}
+          note={!brief && reset_at !== null && `Resets ${relative(reset_at)}`}
         />
       ))}
     </>

@@ -15,5 +15,7 @@ export function ProjectPicker({one}: {one?: boolean}): JSX.Element | null {
   const value = useChosenProject(one) ?? '';
   if (options.length < 2) return null;
   if (!one) options.unshift(['', 'All projects']);
-  return <Select label="Project" value={value} options={options} onChange={(project) => setQuery({project})} />;
+  return (
+    <Select label="Project" value={value} options={options} onChange={(project) => setQuery({project})} />
+  );
 }

@@ -11,7 +11,7 @@ export async function redeemLink(): Promise<void> {
   replaceAddress('#/');
   try {
     const response = await request('login', {method: 'POST', body: JSON.stringify({code})}, '');
-    token.set((await response.json() as {token: string}).token);
+    token.set(((await response.json()) as {token: string}).token);
   } catch (failure) {
     if (!token.value) complain(failure);
   }
@@ -30,7 +30,9 @@ export function SignIn(): JSX.Element {
       <p class="faint">On the daemon's machine, this opens the page signed in:</p>
       <pre class="output">drudge dashboard open</pre>
       <Form onSubmit={signIn}>
-        <Field label="Or paste a token"><input name="token" type="password" required pattern="\s*[!-~]+\s*" /></Field>
+        <Field label="Or paste a token">
+          <input name="token" type="password" required pattern="\s*[!-~]+\s*" />
+        </Field>
         <button class="button primary">Sign in</button>
       </Form>
     </main>

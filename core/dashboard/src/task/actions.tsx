@@ -21,31 +21,87 @@ function button(action: Action, task: Task): JSX.Element | null {
   const {id} = task;
   switch (action) {
     case 'accept':
-      return <Button look="primary" icon="check" onClick={() => accept(task)}>Accept</Button>;
-    case 'queue': return <Button look="primary" onClick={() => call('task queue', {ids: [id]})}>Queue</Button>;
-    case 'run': return <Button icon="play" onClick={() => call('task run', {id, detach: true})}>Run now</Button>;
-    case 'stop': return <Button icon="stop" onClick={() => call('stop', {id})}>Stop</Button>;
-    case 'take': return <Button look="quiet" onClick={() => take(id)}>Take over</Button>;
-    case 'handback': return <Button look="primary" onClick={() => call('task handback', {id})}>Hand back</Button>;
+      return (
+        <Button look="primary" icon="check" onClick={() => accept(task)}>
+          Accept
+        </Button>
+      );
+    case 'queue':
+      return (
+        <Button look="primary" onClick={() => call('task queue', {ids: [id]})}>
+          Queue
+        </Button>
+      );
+    case 'run':
+      return (
+        <Button icon="play" onClick={() => call('task run', {id, detach: true})}>
+          Run now
+        </Button>
+      );
+    case 'stop':
+      return (
+        <Button icon="stop" onClick={() => call('stop', {id})}>
+          Stop
+        </Button>
+      );
+    case 'take':
+      return (
+        <Button look="quiet" onClick={() => take(id)}>
+          Take over
+        </Button>
+      );
+    case 'handback':
+      return (
+        <Button look="primary" onClick={() => call('task handback', {id})}>
+          Hand back
+        </Button>
+      );
     case 'rerun':
       return (
-        <Button look="quiet" onClick={() => confirmFirst(`Start ${id} over?`,
-          'The agent begins a new conversation on a new branch. The old branch is kept.', 'Start over',
-          () => call('task rerun', {id, detach: true}))}
-        >Start over</Button>
+        <Button
+          look="quiet"
+          onClick={() =>
+            confirmFirst(
+              `Start ${id} over?`,
+              'The agent begins a new conversation on a new branch. The old branch is kept.',
+              'Start over',
+              () => call('task rerun', {id, detach: true}),
+            )
+          }
+        >
+          Start over
+        </Button>
       );
     case 'cancel':
       return (
-        <Button look="quiet" onClick={() => confirmFirst(`Cancel ${id}?`,
-          'Its work is kept, and tasks that depend on it are blocked. It cannot be taken up again.', 'Cancel the task',
-          () => call('task abort', {id}))}
-        >Cancel</Button>
+        <Button
+          look="quiet"
+          onClick={() =>
+            confirmFirst(
+              `Cancel ${id}?`,
+              'Its work is kept, and tasks that depend on it are blocked. It cannot be taken up again.',
+              'Cancel the task',
+              () => call('task abort', {id}),
+            )
+          }
+        >
+          Cancel
+        </Button>
       );
-    default: return null;
+    default:
+      return null;
   }
 }
 
 export function Actions({task, offer}: {task: Task; offer: Action[]}): JSX.Element {
   const allowed = offer.filter((action) => task.actions.includes(action));
-  return <>{allowed.map((action) => <span class="contents" key={action}>{button(action, task)}</span>)}</>;
+  return (
+    <>
+      {allowed.map((action) => (
+        <span class="contents" key={action}>
+          {button(action, task)}
+        </span>
+      ))}
+    </>
+  );
 }

@@ -12,14 +12,25 @@ import {Evidence} from './evidence';
 import {Reply} from './reply';
 
 function Reason({task}: {task: Task}): JSX.Element {
-  if (task.phase === 'question') return <div class="question"><Markdown text={task.reason} /></div>;
+  if (task.phase === 'question')
+    return (
+      <div class="question">
+        <Markdown text={task.reason} />
+      </div>
+    );
   const [first = '', ...output] = task.reason.trim().split('\n');
   return (
     <>
       {first && <p>{sentence(first)}</p>}
-      {output.length > 0 && <pre class="output" tabIndex={0}>{output.join('\n')}</pre>}
+      {output.length > 0 && (
+        <pre class="output" tabIndex={0}>
+          {output.join('\n')}
+        </pre>
+      )}
       {task.refused_hosts.map(({host, setting}) => (
-        <p key={host} class="attention">The sandbox refused {host}. To allow it, set <code>{setting}</code></p>
+        <p key={host} class="attention">
+          The sandbox refused {host}. To allow it, set <code>{setting}</code>
+        </p>
       ))}
     </>
   );
@@ -31,15 +42,25 @@ function Review({task, withDiff}: {task: Task; withDiff?: boolean}): JSX.Element
   const [title = '', ...body] = task.summary.trim().split('\n');
   return (
     <>
-      {task.summary && <div class="summary"><Markdown text={body.join('\n').trim() || title} /></div>}
+      {task.summary && (
+        <div class="summary">
+          <Markdown text={body.join('\n').trim() || title} />
+        </div>
+      )}
       <Evidence task={task} />
       {withDiff && task.changes.length > 0 && <Changes task={task} room={24} />}
       {replying && task.actions.includes('retry') ? (
-        <Reply task={task} focus={draft === ''}><Button look="quiet" onClick={() => setReplying(false)}>Back</Button></Reply>
+        <Reply task={task} focus={draft === ''}>
+          <Button look="quiet" onClick={() => setReplying(false)}>
+            Back
+          </Button>
+        </Reply>
       ) : (
         <div class="row">
           <Actions task={task} offer={['accept']} />
-          {task.actions.includes('retry') && <Button onClick={() => setReplying(true)}>Request changes</Button>}
+          {task.actions.includes('retry') && (
+            <Button onClick={() => setReplying(true)}>Request changes</Button>
+          )}
           <span class="grow" />
           <Actions task={task} offer={['rerun', 'cancel']} />
         </div>
@@ -56,9 +77,18 @@ export function Decision({task, withDiff}: {task: Task; withDiff?: boolean}): JS
   return (
     <div class="stack">
       <Reason task={task} />
-      {task.actions.includes('accept') ? <Review task={task} withDiff={withDiff} />
-        : awaitsPerson(task) ? <Reply task={task}><span class="grow" /><Actions task={task} offer={['rerun', 'cancel']} /></Reply>
-        : <div class="row"><Actions task={task} offer={['stop']} /></div>}
+      {task.actions.includes('accept') ? (
+        <Review task={task} withDiff={withDiff} />
+      ) : awaitsPerson(task) ? (
+        <Reply task={task}>
+          <span class="grow" />
+          <Actions task={task} offer={['rerun', 'cancel']} />
+        </Reply>
+      ) : (
+        <div class="row">
+          <Actions task={task} offer={['stop']} />
+        </div>
+      )}
     </div>
   );
 }

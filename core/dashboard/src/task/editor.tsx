@@ -26,11 +26,15 @@ function Details({task}: {task?: Task}): JSX.Element {
       <Field label="Priority">
         <select name="priority">
           {['First', 'Normal', 'Last'].map((name, index) => (
-            <option key={name} value={index + 1} selected={index + 1 === (task?.priority ?? 2)}>{name}</option>
+            <option key={name} value={index + 1} selected={index + 1 === (task?.priority ?? 2)}>
+              {name}
+            </option>
           ))}
         </select>
       </Field>
-      <Field label="Labels"><input name="tags" placeholder="bug, api" defaultValue={task?.tags.join(', ')} /></Field>
+      <Field label="Labels">
+        <input name="tags" placeholder="bug, api" defaultValue={task?.tags.join(', ')} />
+      </Field>
       <Field label="Depends on">
         <input name="depends_on" placeholder="T-1, T-2" defaultValue={task?.depends_on.join(', ')} />
       </Field>
@@ -46,7 +50,11 @@ function NewTask(): JSX.Element {
 
   async function add(entries: Entries): Promise<void> {
     const queue = entries.text('to') === 'queue';
-    const added = await call<{task_id: string}>('task add', {...fieldsOf(entries), project: entries.text('project'), queue});
+    const added = await call<{task_id: string}>('task add', {
+      ...fieldsOf(entries),
+      project: entries.text('project'),
+      queue,
+    });
     setTitle('');
     setDescription('');
     closeDialog();
@@ -59,17 +67,30 @@ function NewTask(): JSX.Element {
         <input name="title" required value={title} onInput={(event) => setTitle(event.currentTarget.value)} />
       </Field>
       <Field label="Description" hint="What the agent should know, in Markdown">
-        <textarea name="description" rows={6} value={description} onInput={(event) => setDescription(event.currentTarget.value)} />
+        <textarea
+          name="description"
+          rows={6}
+          value={description}
+          onInput={(event) => setDescription(event.currentTarget.value)}
+        />
       </Field>
       <Field label="Project">
-        <select name="project" value={project} onChange={(event) => lastProject.set(event.currentTarget.value)}>
-          {projects.map(({name}) => <option key={name}>{name}</option>)}
+        <select
+          name="project"
+          value={project}
+          onChange={(event) => lastProject.set(event.currentTarget.value)}
+        >
+          {projects.map(({name}) => (
+            <option key={name}>{name}</option>
+          ))}
         </select>
       </Field>
       <Details />
       <DialogButtons>
         <button class="button primary">Add to inbox</button>
-        <button class="button" name="to" value="queue">Add and queue</button>
+        <button class="button" name="to" value="queue">
+          Add and queue
+        </button>
       </DialogButtons>
     </Form>
   );
@@ -81,13 +102,21 @@ export function addTask(project?: string): void {
 }
 
 export function editTask(task: Task): void {
-  const save = (entries: Entries): Promise<void> => call('task edit', {...fieldsOf(entries), id: task.id}).then(closeDialog);
-  openDialog(`Edit ${task.id}`, (
+  const save = (entries: Entries): Promise<void> =>
+    call('task edit', {...fieldsOf(entries), id: task.id}).then(closeDialog);
+  openDialog(
+    `Edit ${task.id}`,
     <Form onSubmit={save}>
-      <Field label="Title"><input name="title" required defaultValue={task.title} /></Field>
-      <Field label="Description"><textarea name="description" rows={8} defaultValue={task.description} /></Field>
+      <Field label="Title">
+        <input name="title" required defaultValue={task.title} />
+      </Field>
+      <Field label="Description">
+        <textarea name="description" rows={8} defaultValue={task.description} />
+      </Field>
       <Details task={task} />
-      <DialogButtons><button class="button primary">Save</button></DialogButtons>
-    </Form>
-  ));
+      <DialogButtons>
+        <button class="button primary">Save</button>
+      </DialogButtons>
+    </Form>,
+  );
 }

@@ -24,22 +24,36 @@ export function Reply({task, focus, children}: Props): JSX.Element | null {
 
   async function send(entries: Entries): Promise<void> {
     const now = entries.text('when') === 'now';
-    await (now ? call('task resume', {id: task.id, message: draft, detach: true})
+    await (now
+      ? call('task resume', {id: task.id, message: draft, detach: true})
       : call('task decide', {ids: [task.id], decision: 'retry', reason: draft}));
     setDraft('');
     tell(now ? `Resumed ${task.id}` : `${task.id} is back in the queue`);
   }
 
-  const label = isQuestion ? 'Your answer' : isReview ? 'What should change?' : 'Instructions for the agent, if any';
+  const label = isQuestion
+    ? 'Your answer'
+    : isReview
+      ? 'What should change?'
+      : 'Instructions for the agent, if any';
   return (
     <Form onSubmit={send}>
       <textarea
-        ref={box} rows={2} aria-label={label} placeholder={label} required={isQuestion || isReview} value={draft}
+        ref={box}
+        rows={2}
+        aria-label={label}
+        placeholder={label}
+        required={isQuestion || isReview}
+        value={draft}
         onInput={(event) => setDraft(event.currentTarget.value)}
       />
       <div class="row">
-        <button class="button primary">{isQuestion ? 'Send answer' : isReview ? 'Send back' : 'Retry'}</button>
-        <button class="button" name="when" value="now" title="Starts at once, even during a pause">Resume now</button>
+        <button class="button primary">
+          {isQuestion ? 'Send answer' : isReview ? 'Send back' : 'Retry'}
+        </button>
+        <button class="button" name="when" value="now" title="Starts at once, even during a pause">
+          Resume now
+        </button>
         {children}
       </div>
     </Form>

@@ -39,7 +39,7 @@ export function lookOf({status, phase}: State): [IconName, Tone] {
 }
 
 export function stateName({status, phase}: State): string {
-  return phase ? phases[phase] ?? words(phase) : words(status);
+  return phase ? (phases[phase] ?? words(phase)) : words(status);
 }
 
 export function StateIcon({of}: {of: State}): JSX.Element {
@@ -48,9 +48,18 @@ export function StateIcon({of}: {of: State}): JSX.Element {
 }
 
 export function StateBadge({of}: {of: State}): JSX.Element {
-  return <Badge tone={lookOf(of)[1]}><StateIcon of={of} />{stateName(of)}</Badge>;
+  return (
+    <Badge tone={lookOf(of)[1]}>
+      <StateIcon of={of} />
+      {stateName(of)}
+    </Badge>
+  );
 }
 
 export function TaskLink({task}: {task: Pick<TaskLine, 'id' | 'title'>}): JSX.Element {
-  return <a class="title" href={address('task', task.id)}>{task.title}</a>;
+  return (
+    <a class="title" href={address('task', task.id)}>
+      {task.title}
+    </a>
+  );
 }

@@ -41,10 +41,16 @@ export function Button({onClick, look, icon, label, disabled, children}: Props):
   const [busy, run] = useWork();
   return (
     <button
-      type="button" class={`button ${look ?? ''} ${children ? '' : 'square'}`} aria-label={label} title={label}
-      aria-busy={busy} disabled={disabled} onClick={() => run(onClick)}
+      type="button"
+      class={`button ${look ?? ''} ${children ? '' : 'square'}`}
+      aria-label={label}
+      title={label}
+      aria-busy={busy}
+      disabled={disabled}
+      onClick={() => run(onClick)}
     >
-      {icon && <Icon name={icon} />}{children}
+      {icon && <Icon name={icon} />}
+      {children}
     </button>
   );
 }

@@ -48,16 +48,33 @@ function optionsOf({label, format, steps}: Props, box: HTMLElement): UPlot.Optio
       y: {range: (_plot, _min, max) => [0, max * 1.1 || 1]},
     },
     axes: [
-      {...axis, grid: {show: false}, size: 30, space: 70, values: (_plot, times) => times.map(dayName),
-        incrs: [1, 2, 7, 14, 28, 91, 364].map((count) => count * day)},
-      {...axis, grid: {stroke: borderTopColor, width: 1}, size: 60, space: 40, ...steps && {incrs: steps},
-        values: (_plot, values) => values.map(format)},
+      {
+        ...axis,
+        grid: {show: false},
+        size: 30,
+        space: 70,
+        values: (_plot, times) => times.map(dayName),
+        incrs: [1, 2, 7, 14, 28, 91, 364].map((count) => count * day),
+      },
+      {
+        ...axis,
+        grid: {stroke: borderTopColor, width: 1},
+        size: 60,
+        space: 40,
+        ...(steps && {incrs: steps}),
+        values: (_plot, values) => values.map(format),
+      },
     ],
     series: [
       {label: 'Day', value: (_plot, time: number | null) => (time === null ? '–' : dayName(time))},
-      {label, fill: outlineColor, width: 0, points: {show: false},
+      {
+        label,
+        fill: outlineColor,
+        width: 0,
+        points: {show: false},
         paths: UPlot.paths.bars?.({size: [0.7, 36], radius: 0.15}),
-        value: (_plot, value: number | null) => (value === null ? '–' : format(value))},
+        value: (_plot, value: number | null) => (value === null ? '–' : format(value)),
+      },
     ],
   };
 }

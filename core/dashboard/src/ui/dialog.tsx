@@ -16,16 +16,31 @@ export function closeDialog(): void {
 }
 
 export function DialogButtons({children}: {children: ComponentChildren}): JSX.Element {
-  return <div class="row end">{children}<Button look="quiet" onClick={closeDialog}>Close</Button></div>;
+  return (
+    <div class="row end">
+      {children}
+      <Button look="quiet" onClick={closeDialog}>
+        Close
+      </Button>
+    </div>
+  );
 }
 
-export function confirmFirst(title: string, effect: string, verb: string, work: () => Promise<unknown>): void {
-  openDialog(title, (
+export function confirmFirst(
+  title: string,
+  effect: string,
+  verb: string,
+  work: () => Promise<unknown>,
+): void {
+  openDialog(
+    title,
     <Form onSubmit={() => work().then(closeDialog)}>
       <p>{effect}</p>
-      <DialogButtons><button class="button danger solid">{verb}</button></DialogButtons>
-    </Form>
-  ));
+      <DialogButtons>
+        <button class="button danger solid">{verb}</button>
+      </DialogButtons>
+    </Form>,
+  );
 }
 
 export function Dialog(): JSX.Element {
@@ -33,8 +48,17 @@ export function Dialog(): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => (shown ? element.current?.showModal() : element.current?.close()), [shown]);
   return (
-    <dialog ref={element} aria-label={shown?.title} onClose={(event) => event.currentTarget.open || closeDialog()}>
-      {shown && <div class="stack" key={shown}><h2>{shown.title}</h2>{shown.body}</div>}
+    <dialog
+      ref={element}
+      aria-label={shown?.title}
+      onClose={(event) => event.currentTarget.open || closeDialog()}
+    >
+      {shown && (
+        <div class="stack" key={shown}>
+          <h2>{shown.title}</h2>
+          {shown.body}
+        </div>
+      )}
     </dialog>
   );
 }

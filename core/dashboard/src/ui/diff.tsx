@@ -12,8 +12,11 @@ const signs = {same: ' ', added: '+', removed: '−', note: ' '};
 
 // Characters that reorder or hide text would let a line look like other code than it is.
 function revealed(text: string): ComponentChild[] {
-  return text.split(/([\u200b\u202a-\u202e\u2066-\u2069])/).map((part, index) =>
-    (index % 2 ? <mark>U+{part.charCodeAt(0).toString(16).toUpperCase()}</mark> : part));
+  return text
+    .split(/([\u200b\u202a-\u202e\u2066-\u2069])/)
+    .map((part, index) =>
+      index % 2 ? <mark>U+{part.charCodeAt(0).toString(16).toUpperCase()}</mark> : part,
+    );
 }
 
 function File({file, opened}: {file: FileDiff; opened: boolean}): JSX.Element {
@@ -26,13 +29,18 @@ function File({file, opened}: {file: FileDiff; opened: boolean}): JSX.Element {
         <span class="mono path">{revealed(file.path)}</span>
         {file.note && <Badge>{file.note}</Badge>}
         <span class="grow" />
-        <span class="good number">+{file.added}</span><span class="bad number">−{file.removed}</span>
+        <span class="good number">+{file.added}</span>
+        <span class="bad number">−{file.removed}</span>
       </summary>
-      {open && file.lines.slice(0, shown).map((line) => (
-        <div class={`line ${line.kind}`}>
-          <i>{line.before}</i><i>{line.after}</i><b>{signs[line.kind]}</b><code>{revealed(line.text)}</code>
-        </div>
-      ))}
+      {open &&
+        file.lines.slice(0, shown).map((line) => (
+          <div class={`line ${line.kind}`}>
+            <i>{line.before}</i>
+            <i>{line.after}</i>
+            <b>{signs[line.kind]}</b>
+            <code>{revealed(line.text)}</code>
+          </div>
+        ))}
       {open && file.lines.length > shown && (
         <Button look="quiet" onClick={() => setShown(shown * 4)}>
           Show more of {counted(file.lines.length, 'line')}
@@ -57,7 +65,9 @@ export function Diff({patch, room = 2000}: {patch: string; room?: number}): JSX.
         return <File key={`${index} ${file.path}`} file={file} opened={fits} />;
       })}
       {files.length > shown && (
-        <Button look="quiet" onClick={() => setShown(shown * 4)}>Show more of {counted(files.length, 'file')}</Button>
+        <Button look="quiet" onClick={() => setShown(shown * 4)}>
+          Show more of {counted(files.length, 'file')}
+        </Button>
       )}
     </div>
   );

@@ -13,7 +13,14 @@ export interface Entries {
 function entriesOf(form: HTMLFormElement, submitter: HTMLElement | null): Entries {
   const data = new FormData(form, submitter);
   const text = (name: string): string => (data.get(name) as string | null)?.trim() ?? '';
-  return {text, list: (name, separator = ',') => text(name).split(separator).map((item) => item.trim()).filter(Boolean)};
+  return {
+    text,
+    list: (name, separator = ',') =>
+      text(name)
+        .split(separator)
+        .map((item) => item.trim())
+        .filter(Boolean),
+  };
 }
 
 interface FormProps {
@@ -27,7 +34,8 @@ export function Form({onSubmit, children}: FormProps): JSX.Element {
   const [busy, run] = useWork((failure) => setRefusal(Refusal.from(failure)));
   return (
     <form
-      class="stack" aria-busy={busy}
+      class="stack"
+      aria-busy={busy}
       onSubmit={(event) => {
         event.preventDefault();
         setRefusal(undefined);
@@ -45,8 +53,23 @@ export function Form({onSubmit, children}: FormProps): JSX.Element {
   );
 }
 
-export function Field({label, hint, children}: {label: string; hint?: string; children: JSX.Element}): JSX.Element {
-  return <label class="field"><span>{label} {hint && <span class="faint">{hint}</span>}</span>{children}</label>;
+export function Field({
+  label,
+  hint,
+  children,
+}: {
+  label: string;
+  hint?: string;
+  children: JSX.Element;
+}): JSX.Element {
+  return (
+    <label class="field">
+      <span>
+        {label} {hint && <span class="faint">{hint}</span>}
+      </span>
+      {children}
+    </label>
+  );
 }
 
 interface ChoiceProps {
@@ -60,16 +83,28 @@ interface ChoiceProps {
 export function Select({label, value, options, onChange}: ChoiceProps): JSX.Element {
   return (
     <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
-      {options.map(([key, text]) => <option key={key} value={key}>{text}</option>)}
+      {options.map(([key, text]) => (
+        <option key={key} value={key}>
+          {text}
+        </option>
+      ))}
     </select>
   );
 }
 
-export function Switcher({label, value, options, onChange, look}: ChoiceProps & {look?: 'tabs'}): JSX.Element {
+export function Switcher({
+  label,
+  value,
+  options,
+  onChange,
+  look,
+}: ChoiceProps & {look?: 'tabs'}): JSX.Element {
   return (
     <div class={look ?? 'switcher'} role="group" aria-label={label}>
       {options.map(([key, text]) => (
-        <button type="button" key={key} aria-pressed={key === value} onClick={() => onChange(key)}>{text}</button>
+        <button type="button" key={key} aria-pressed={key === value} onClick={() => onChange(key)}>
+          {text}
+        </button>
       ))}
     </div>
   );
@@ -78,7 +113,11 @@ export function Switcher({label, value, options, onChange, look}: ChoiceProps & 
 export function Search({label, value, onChange}: Omit<ChoiceProps, 'options'>): JSX.Element {
   return (
     <input
-      type="search" class="grow" aria-label={label} placeholder={label} value={value}
+      type="search"
+      class="grow"
+      aria-label={label}
+      placeholder={label}
+      value={value}
       onInput={(event) => onChange(event.currentTarget.value)}
     />
   );

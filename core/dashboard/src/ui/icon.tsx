@@ -12,7 +12,8 @@ const paths = {
   prompt: 'M2 3h12v8H7.5l-3 2.5V11H2zM5 6h6M5 8.25h3.5',
   record: 'M3.5 1.75h6l3 3v9.5h-9zM6 8h4M6 10.75h4',
   terminal: 'M1.75 2.75h12.5v10.5H1.75zM4.5 6l2 2-2 2M8.5 10.25h3',
-  settings: 'M2 4.5h6M11 4.5h3M2 11.5h3M8 11.5h6M9.5 3a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3M6.5 10a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3',
+  settings:
+    'M2 4.5h6M11 4.5h3M2 11.5h3M8 11.5h6M9.5 3a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3M6.5 10a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3',
   plus: 'M8 3v10M3 8h10',
   check: 'M3 8.5l3.25 3.25L13 4.5',
   cross: 'M4 4l8 8M12 4l-8 8',
@@ -26,7 +27,8 @@ const paths = {
   none: `${ring}M5.5 8h5`,
   ring,
   half: `${ring}M8 4.75a3.25 3.25 0 0 1 0 6.5zM9.4 6v4`,
-  branch: 'M4.5 2v8.5M4.5 10.5a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5M11.5 2.5a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5M11.5 6c0 3-7 1-7 4.5',
+  branch:
+    'M4.5 2v8.5M4.5 10.5a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5M11.5 2.5a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5M11.5 6c0 3-7 1-7 4.5',
   up: 'M8 13V3M4 7l4-4 4 4',
   down: 'M8 3v10M4 9l4 4 4-4',
   right: 'M3 8h10M9 4l4 4-4 4',
@@ -42,5 +44,9 @@ export type IconName = keyof typeof paths;
 export type Tone = 'plain' | 'good' | 'attention' | 'bad' | 'active' | 'review';
 
 export function Icon({name, tone}: {name: IconName; tone?: Tone}): JSX.Element {
-  return <svg class={`icon ${tone ?? ''}`} viewBox="0 0 16 16" aria-hidden="true"><path d={paths[name]} /></svg>;
+  return (
+    <svg class={`icon ${tone ?? ''}`} viewBox="0 0 16 16" aria-hidden="true">
+      <path d={paths[name]} />
+    </svg>
+  );
 }

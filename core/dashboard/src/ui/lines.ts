@@ -36,7 +36,11 @@ export function useLines<T>({command, parameters, draw, repeats}: Source<T>): Li
         });
         setState((old) => {
           const lines = [...old.lines, ...added];
-          return {lines: lines.slice(-mostLines), isReady: true, isCut: old.isCut || lines.length > mostLines};
+          return {
+            lines: lines.slice(-mostLines),
+            isReady: true,
+            isCut: old.isCut || lines.length > mostLines,
+          };
         });
       },
     });

@@ -13,30 +13,63 @@ function all(tokens: Token[]): ComponentChild[] {
 
 function one(token: MarkedToken): ComponentChild {
   switch (token.type) {
-    case 'space': return null;
-    case 'paragraph': return <p>{all(token.tokens)}</p>;
-    case 'heading': return <p class="strong">{all(token.tokens)}</p>;
-    case 'blockquote': return <blockquote>{all(token.tokens)}</blockquote>;
-    case 'code': return <pre>{token.text}</pre>;
-    case 'codespan': return <code>{token.text}</code>;
-    case 'strong': return <strong>{all(token.tokens)}</strong>;
-    case 'em': return <em>{all(token.tokens)}</em>;
-    case 'del': return <del>{all(token.tokens)}</del>;
-    case 'br': return <br />;
-    case 'hr': return <hr />;
-    case 'link': return <OutsideLink href={token.href}>{all(token.tokens)}</OutsideLink>;
-    case 'image': return <OutsideLink href={token.href}>{token.text || token.href}</OutsideLink>;
-    case 'escape': return token.text;
-    case 'text': return token.tokens ? all(token.tokens) : token.text;
-    case 'list_item': return <li>{token.task && (token.checked ? '☑ ' : '☐ ')}{all(token.tokens)}</li>;
-    case 'list': return token.ordered ? <ol start={token.start || 1}>{all(token.items)}</ol> : <ul>{all(token.items)}</ul>;
+    case 'space':
+      return null;
+    case 'paragraph':
+      return <p>{all(token.tokens)}</p>;
+    case 'heading':
+      return <p class="strong">{all(token.tokens)}</p>;
+    case 'blockquote':
+      return <blockquote>{all(token.tokens)}</blockquote>;
+    case 'code':
+      return <pre>{token.text}</pre>;
+    case 'codespan':
+      return <code>{token.text}</code>;
+    case 'strong':
+      return <strong>{all(token.tokens)}</strong>;
+    case 'em':
+      return <em>{all(token.tokens)}</em>;
+    case 'del':
+      return <del>{all(token.tokens)}</del>;
+    case 'br':
+      return <br />;
+    case 'hr':
+      return <hr />;
+    case 'link':
+      return <OutsideLink href={token.href}>{all(token.tokens)}</OutsideLink>;
+    case 'image':
+      return <OutsideLink href={token.href}>{token.text || token.href}</OutsideLink>;
+    case 'escape':
+      return token.text;
+    case 'text':
+      return token.tokens ? all(token.tokens) : token.text;
+    case 'list_item':
+      return (
+        <li>
+          {token.task && (token.checked ? '☑ ' : '☐ ')}
+          {all(token.tokens)}
+        </li>
+      );
+    case 'list':
+      return token.ordered ? (
+        <ol start={token.start || 1}>{all(token.items)}</ol>
+      ) : (
+        <ul>{all(token.items)}</ul>
+      );
     case 'table':
       return (
         <Table label="Table" headings={token.header.map((cell) => cell.text)}>
-          {token.rows.map((row) => <tr>{row.map((cell) => <td>{all(cell.tokens)}</td>)}</tr>)}
+          {token.rows.map((row) => (
+            <tr>
+              {row.map((cell) => (
+                <td>{all(cell.tokens)}</td>
+              ))}
+            </tr>
+          ))}
         </Table>
       );
-    default: return <span class="verbatim">{token.raw}</span>;
+    default:
+      return <span class="verbatim">{token.raw}</span>;
   }
 }
 
@@ -44,6 +77,10 @@ export function Markdown({text}: {text: string}): JSX.Element {
   return useMemo(() => {
     // Deep nesting would overflow the stack.
     const isPlain = text.length > longestParsed || /^(?:[ \t]*[>*+-]){40}/m.test(text);
-    return isPlain ? <div class="prose verbatim">{text}</div> : <div class="prose">{all(Lexer.lex(text))}</div>;
+    return isPlain ? (
+      <div class="prose verbatim">{text}</div>
+    ) : (
+      <div class="prose">{all(Lexer.lex(text))}</div>
+    );
   }, [text]);
 }

@@ -13,7 +13,10 @@ export function Screen({title, about, tools, children}: Titled & {about?: Compon
   return (
     <>
       <header class="heading">
-        <div class="grow"><h1>{title}</h1>{about && <div class="faint row">{about}</div>}</div>
+        <div class="grow">
+          <h1>{title}</h1>
+          {about && <div class="faint row">{about}</div>}
+        </div>
         {tools && <div class="row">{tools}</div>}
       </header>
       {children}
@@ -22,7 +25,15 @@ export function Screen({title, about, tools, children}: Titled & {about?: Compon
 }
 
 export function Panel({title, tools, children}: Titled): JSX.Element {
-  return <section class="panel"><header><h2 class="grow">{title}</h2>{tools}</header>{children}</section>;
+  return (
+    <section class="panel">
+      <header>
+        <h2 class="grow">{title}</h2>
+        {tools}
+      </header>
+      {children}
+    </section>
+  );
 }
 
 export function Badge({tone = 'plain', children}: {tone?: Tone; children: ComponentChildren}): JSX.Element {
@@ -31,11 +42,21 @@ export function Badge({tone = 'plain', children}: {tone?: Tone; children: Compon
 
 export function Time({at}: {at: number}): JSX.Element {
   const date = new Date(at * 1000);
-  return <time dateTime={date.toISOString()} title={date.toLocaleString()}>{relative(at)}</time>;
+  return (
+    <time dateTime={date.toISOString()} title={date.toLocaleString()}>
+      {relative(at)}
+    </time>
+  );
 }
 
 export function Figure({label, value, note}: {label: string; value: string; note?: string}): JSX.Element {
-  return <div class="figure"><span class="faint">{label}</span><strong>{value}</strong><small>{note}</small></div>;
+  return (
+    <div class="figure">
+      <span class="faint">{label}</span>
+      <strong>{value}</strong>
+      <small>{note}</small>
+    </div>
+  );
 }
 
 interface MeterProps {
@@ -49,8 +70,13 @@ interface MeterProps {
 export function Meter({label, value, share, tone = 'good', note}: MeterProps): JSX.Element {
   return (
     <div class="meter">
-      <div class="row"><span class="grow clip">{label}</span><span class="number">{value}</span></div>
-      <div class={`bar ${tone}`}><i style={{width: `${Math.min(share, 1) * 100}%`}} /></div>
+      <div class="row">
+        <span class="grow clip">{label}</span>
+        <span class="number">{value}</span>
+      </div>
+      <div class={`bar ${tone}`}>
+        <i style={{width: `${Math.min(share, 1) * 100}%`}} />
+      </div>
       {note && <small>{note}</small>}
     </div>
   );
@@ -58,14 +84,36 @@ export function Meter({label, value, share, tone = 'good', note}: MeterProps): J
 
 // An address from a forge or an agent is a link only if it leads to the web.
 export function OutsideLink({href, children}: {href: string; children: ComponentChildren}): JSX.Element {
-  return /^https?:\/\//i.test(href) ? <a href={href} target="_blank" rel="noreferrer">{children}</a> : <>{children}</>;
+  return /^https?:\/\//i.test(href) ? (
+    <a href={href} target="_blank" rel="noreferrer">
+      {children}
+    </a>
+  ) : (
+    <>{children}</>
+  );
 }
 
-export function Table({label, headings, children}: {label: string; headings: string[]; children: ComponentChildren}): JSX.Element {
+export function Table({
+  label,
+  headings,
+  children,
+}: {
+  label: string;
+  headings: string[];
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     <div class="table" role="region" aria-label={label} tabIndex={0}>
       <table>
-        <thead><tr>{headings.map((heading) => <th key={heading} scope="col">{heading}</th>)}</tr></thead>
+        <thead>
+          <tr>
+            {headings.map((heading) => (
+              <th key={heading} scope="col">
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
         <tbody>{children}</tbody>
       </table>
     </div>

@@ -18,9 +18,18 @@ export interface FileDiff {
 
 // Git quotes a path with unusual bytes as C would.
 function pathIn(text: string): string {
-  const unquoted = text.replace(/\t.*/, '').replace(/^"(.*)"$/, (_all, inside: string) =>
-    inside.replaceAll(/(?:\\[0-7]{3})+|\\(["\\])/g, (escapes, plain?: string) => plain ??
-      new TextDecoder().decode(Uint8Array.from(escapes.split('\\').slice(1), (octal) => parseInt(octal, 8)))));
+  const unquoted = text
+    .replace(/\t.*/, '')
+    .replace(/^"(.*)"$/, (_all, inside: string) =>
+      inside.replaceAll(
+        /(?:\\[0-7]{3})+|\\(["\\])/g,
+        (escapes, plain?: string) =>
+          plain ??
+          new TextDecoder().decode(
+            Uint8Array.from(escapes.split('\\').slice(1), (octal) => parseInt(octal, 8)),
+          ),
+      ),
+    );
   return unquoted.replace(/^[ab]\//, '');
 }
 

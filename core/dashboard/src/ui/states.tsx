@@ -9,21 +9,54 @@ export function Problem({refusal, retry}: {refusal: Refusal; retry?: () => void}
   return (
     <div class="notice bad" role="alert">
       <Icon name="alert" />
-      <div class="grow">{sentence(refusal.message)}{refusal.hint && <p class="faint">{sentence(refusal.hint)}</p>}</div>
-      {retry && <button type="button" class="button" onClick={retry}>Try again</button>}
+      <div class="grow">
+        {sentence(refusal.message)}
+        {refusal.hint && <p class="faint">{sentence(refusal.hint)}</p>}
+      </div>
+      {retry && (
+        <button type="button" class="button" onClick={retry}>
+          Try again
+        </button>
+      )}
     </div>
   );
 }
 
-export function Empty({icon, title, children}: {icon: IconName; title: string; children?: ComponentChildren}): JSX.Element {
-  return <div class="empty"><Icon name={icon} /><strong>{title}</strong><div>{children}</div></div>;
+export function Empty({
+  icon,
+  title,
+  children,
+}: {
+  icon: IconName;
+  title: string;
+  children?: ComponentChildren;
+}): JSX.Element {
+  return (
+    <div class="empty">
+      <Icon name={icon} />
+      <strong>{title}</strong>
+      <div>{children}</div>
+    </div>
+  );
 }
 
 export function Loading(): JSX.Element {
-  return <div class="loading" role="progressbar" aria-label="Loading"><i /><i /><i /></div>;
+  return (
+    <div class="loading" role="progressbar" aria-label="Loading">
+      <i />
+      <i />
+      <i />
+    </div>
+  );
 }
 
-export function Loaded<T>({query, children}: {query: Query<T>; children: (data: T) => ComponentChildren}): JSX.Element {
+export function Loaded<T>({
+  query,
+  children,
+}: {
+  query: Query<T>;
+  children: (data: T) => ComponentChildren;
+}): JSX.Element {
   if (query.data !== undefined) return <>{children(query.data)}</>;
   return query.error ? <Problem refusal={query.error} retry={query.reload} /> : <Loading />;
 }

@@ -10,15 +10,23 @@ export function Tail({label, children}: {label: string; children: ComponentChild
   useLayoutEffect(() => {
     if (follows) box.current?.scrollTo(0, box.current.scrollHeight);
   });
-  function onScroll({currentTarget: {scrollTop, scrollHeight, clientHeight}}: JSX.TargetedEvent<HTMLElement>): void {
+  function onScroll({
+    currentTarget: {scrollTop, scrollHeight, clientHeight},
+  }: JSX.TargetedEvent<HTMLElement>): void {
     if (scrollHeight - scrollTop - clientHeight < 8) setFollows(true);
     else if (scrollTop < lastTop.current) setFollows(false);
     lastTop.current = scrollTop;
   }
   return (
     <div class="tail">
-      <div ref={box} role="log" aria-label={label} tabIndex={0} onScroll={onScroll}>{children}</div>
-      {!follows && <Button icon="down" onClick={() => setFollows(true)}>Follow</Button>}
+      <div ref={box} role="log" aria-label={label} tabIndex={0} onScroll={onScroll}>
+        {children}
+      </div>
+      {!follows && (
+        <Button icon="down" onClick={() => setFollows(true)}>
+          Follow
+        </Button>
+      )}
     </div>
   );
 }

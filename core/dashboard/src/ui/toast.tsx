@@ -37,7 +37,10 @@ export function Toasts(): JSX.Element {
       {useStore(toasts).map((toast) => (
         <div class="toast" key={toast}>
           {toast.isRefusal ? <Icon name="alert" tone="bad" /> : <Icon name="passed" tone="good" />}
-          <div class="grow">{toast.text}{toast.hint && <p class="faint">{sentence(toast.hint)}</p>}</div>
+          <div class="grow">
+            {toast.text}
+            {toast.hint && <p class="faint">{sentence(toast.hint)}</p>}
+          </div>
           <button class="button quiet square" aria-label="Dismiss" onClick={() => dismiss(toast)}>
             <Icon name="cross" />
           </button>

@@ -11,11 +11,21 @@ let dragged: TaskLine | undefined;
 let toFocus: string | undefined;
 
 function placeUnder(list: HTMLElement, y: number): number {
-  const others = [...list.querySelectorAll<HTMLElement>('.tile')].filter((tile) => tile.dataset.task !== dragged?.id);
+  const others = [...list.querySelectorAll<HTMLElement>('.tile')].filter(
+    (tile) => tile.dataset.task !== dragged?.id,
+  );
   return others.filter((tile) => tile.getBoundingClientRect().top + tile.offsetHeight / 2 < y).length;
 }
 
-export function MovableTiles({lane, tasks, move}: {lane: Lane; tasks: TaskLine[]; move: Moves['move']}): JSX.Element {
+export function MovableTiles({
+  lane,
+  tasks,
+  move,
+}: {
+  lane: Lane;
+  tasks: TaskLine[];
+  move: Moves['move'];
+}): JSX.Element {
   const [dropAt, setDropAt] = useState<number>();
   const others = tasks.filter((task) => task.id !== dragged?.id);
   const takes = (): boolean => dragged !== undefined && (dragged.status === lane || lane === 'READY');
@@ -38,7 +48,8 @@ export function MovableTiles({lane, tasks, move}: {lane: Lane; tasks: TaskLine[]
 
   return (
     <ul
-      class={`tiles ${dropAt === others.length ? 'drop-last' : ''}`} data-lane={lane}
+      class={`tiles ${dropAt === others.length ? 'drop-last' : ''}`}
+      data-lane={lane}
       onDragOver={(event) => {
         if (!takes()) return;
         event.preventDefault();
@@ -56,7 +67,10 @@ export function MovableTiles({lane, tasks, move}: {lane: Lane; tasks: TaskLine[]
     >
       {tasks.map((task, place) => (
         <Tile
-          key={task.id} task={task} draggable data-drop={dropAt !== undefined && others[dropAt] === task}
+          key={task.id}
+          task={task}
+          draggable
+          data-drop={dropAt !== undefined && others[dropAt] === task}
           onKeyDown={(event) => onKey(event, task, place)}
           onDragStart={(event) => {
             dragged = task;
@@ -66,12 +80,28 @@ export function MovableTiles({lane, tasks, move}: {lane: Lane; tasks: TaskLine[]
           onDragEnd={() => (dragged = undefined)}
         >
           <div class="handles">
-            <Button look="quiet" icon="up" label={`Move ${task.id} up`} disabled={place === 0} onClick={() => move(task, lane, place - 1)} />
             <Button
-              look="quiet" icon="down" label={`Move ${task.id} down`} disabled={place === tasks.length - 1}
+              look="quiet"
+              icon="up"
+              label={`Move ${task.id} up`}
+              disabled={place === 0}
+              onClick={() => move(task, lane, place - 1)}
+            />
+            <Button
+              look="quiet"
+              icon="down"
+              label={`Move ${task.id} down`}
+              disabled={place === tasks.length - 1}
               onClick={() => move(task, lane, place + 1)}
             />
-            {lane === 'INBOX' && <Button look="quiet" icon="right" label={`Queue ${task.id}`} onClick={() => move(task, 'READY')} />}
+            {lane === 'INBOX' && (
+              <Button
+                look="quiet"
+                icon="right"
+                label={`Queue ${task.id}`}
+                onClick={() => move(task, 'READY')}
+              />
+            )}
           </div>
         </Tile>
       ))}

@@ -27,11 +27,13 @@ export function useMoves(project: string, limit: number): Moves {
     // Moving down, it follows the Task that it passed, and so keeps clear of the next priority.
     const isDown = task.status === to && (lanes[to].data?.tasks.indexOf(task) ?? 0) < (place ?? 0);
     const beside = after && (isDown || !before) ? {after: after.id} : before && {before: before.id};
-    last.current = last.current.then(async () => {
-      // It gets its place first, since the scheduler may start it the moment that it is queued.
-      if (beside) await call('task move', {id: task.id, ...beside});
-      if (task.status !== to) await call('task queue', {ids: [task.id]});
-    }).catch(complain);
+    last.current = last.current
+      .then(async () => {
+        // It gets its place first, since the scheduler may start it the moment that it is queued.
+        if (beside) await call('task move', {id: task.id, ...beside});
+        if (task.status !== to) await call('task queue', {ids: [task.id]});
+      })
+      .catch(complain);
 
     const moved = task.status === to ? task : {...task, status: to, phase: 'queued'};
     for (const lane of new Set([task.status as Lane, to])) {

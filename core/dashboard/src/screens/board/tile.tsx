@@ -12,9 +12,16 @@ export function Tile({task, children, ...attributes}: Props): JSX.Element {
     <li class="tile" data-task={task.id} {...attributes}>
       <TaskLink task={task} />
       <div class="row">
-        <small>{task.id}{task.cost_usd > 0 && ` · ${cost(task)}`}</small>
-        {task.priority !== 2 && <Badge tone={task.priority === 1 ? 'attention' : 'plain'}>P{task.priority}</Badge>}
-        {task.tags.slice(0, 3).map((tag) => <Badge key={tag}>{tag}</Badge>)}
+        <small>
+          {task.id}
+          {task.cost_usd > 0 && ` · ${cost(task)}`}
+        </small>
+        {task.priority !== 2 && (
+          <Badge tone={task.priority === 1 ? 'attention' : 'plain'}>P{task.priority}</Badge>
+        )}
+        {task.tags.slice(0, 3).map((tag) => (
+          <Badge key={tag}>{tag}</Badge>
+        ))}
         {!isPlain && <StateBadge of={task} />}
       </div>
       {children}

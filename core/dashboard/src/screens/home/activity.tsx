@@ -13,7 +13,10 @@ function Line({task, children}: {task: TaskLine; children: ComponentChildren}): 
       <StateIcon of={task} />
       <div class="grow">
         <TaskLink task={task} />
-        <small>{task.id} · {children}{task.cost_usd > 0 && ` · ${cost(task)}`}</small>
+        <small>
+          {task.id} · {children}
+          {task.cost_usd > 0 && ` · ${cost(task)}`}
+        </small>
       </div>
     </li>
   );
@@ -27,18 +30,33 @@ export function Activity({overview}: {overview: Overview}): JSX.Element {
         {overview.in_progress.length === 0 && <p class="faint">No agent is at work.</p>}
         <ul class="lines">
           {overview.in_progress.map((task) => {
-            const session = overview.sessions.findLast((one) => one.task_id === task.id && one.outcome === 'working');
-            return <Line key={task.id} task={task}>{stateName(task)}{session && ` for ${duration(session.seconds)}`}</Line>;
+            const session = overview.sessions.findLast(
+              (one) => one.task_id === task.id && one.outcome === 'working',
+            );
+            return (
+              <Line key={task.id} task={task}>
+                {stateName(task)}
+                {session && ` for ${duration(session.seconds)}`}
+              </Line>
+            );
           })}
         </ul>
       </Panel>
       <Panel title="Recently done">
         <Loaded query={done}>
-          {({tasks}) => (tasks.length === 0 ? <p class="faint">Nothing is done yet.</p> : (
-            <ul class="lines">
-              {tasks.map((task) => <Line key={task.id} task={task}>{stateName(task)} <Time at={task.updated_at} /></Line>)}
-            </ul>
-          ))}
+          {({tasks}) =>
+            tasks.length === 0 ? (
+              <p class="faint">Nothing is done yet.</p>
+            ) : (
+              <ul class="lines">
+                {tasks.map((task) => (
+                  <Line key={task.id} task={task}>
+                    {stateName(task)} <Time at={task.updated_at} />
+                  </Line>
+                ))}
+              </ul>
+            )
+          }
         </Loaded>
       </Panel>
     </aside>

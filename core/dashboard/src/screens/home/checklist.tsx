@@ -14,12 +14,23 @@ import {Findings} from '../doctor';
 
 const dismissed = remembered('checklist');
 
-function Step({done, title, children}: {done: boolean; title: string; children?: ComponentChildren}): JSX.Element {
+function Step({
+  done,
+  title,
+  children,
+}: {
+  done: boolean;
+  title: string;
+  children?: ComponentChildren;
+}): JSX.Element {
   return (
     <li>
       <Icon name={done ? 'passed' : 'ring'} tone={done ? 'good' : 'plain'} />
       <div class="grow stack tight">
-        <span class={done ? 'faint' : 'strong'}>{title}{done && <span class="unseen">: done</span>}</span>
+        <span class={done ? 'faint' : 'strong'}>
+          {title}
+          {done && <span class="unseen">: done</span>}
+        </span>
         {children}
       </div>
     </li>
@@ -33,7 +44,14 @@ function Health({project}: {project?: string}): JSX.Element {
     <Step done={query.data?.healthy ?? false} title="Have an agent ready on this machine">
       {troubles?.length !== 0 && (
         <Loaded query={query}>
-          {() => <><Findings checks={troubles ?? []} /><div><Button onClick={query.reload}>Check again</Button></div></>}
+          {() => (
+            <>
+              <Findings checks={troubles ?? []} />
+              <div>
+                <Button onClick={query.reload}>Check again</Button>
+              </div>
+            </>
+          )}
         </Loaded>
       )}
     </Step>
@@ -45,17 +63,38 @@ export function Checklist({counts}: {counts: Counts}): JSX.Element | null {
   const hasTask = Object.keys(counts).length > 0;
   if (useStore(dismissed) || counts.DONE) return null;
   return (
-    <Panel title="Get to your first merge" tools={<Button look="quiet" onClick={() => dismissed.set('yes')}>Hide</Button>}>
+    <Panel
+      title="Get to your first merge"
+      tools={
+        <Button look="quiet" onClick={() => dismissed.set('yes')}>
+          Hide
+        </Button>
+      }
+    >
       <ol class="lines">
         <Step done={project !== undefined} title="Add a project">
-          {!project && <div><Button look="primary" onClick={addProject}>Choose a repository</Button></div>}
+          {!project && (
+            <div>
+              <Button look="primary" onClick={addProject}>
+                Choose a repository
+              </Button>
+            </div>
+          )}
         </Step>
         <Health project={project} />
         <Step done={hasTask} title="Give it a task">
-          {project && !hasTask && <div><Button look="primary" onClick={() => addTask()}>Write the first task</Button></div>}
+          {project && !hasTask && (
+            <div>
+              <Button look="primary" onClick={() => addTask()}>
+                Write the first task
+              </Button>
+            </div>
+          )}
         </Step>
         <Step done={false} title="Accept the change">
-          <span class="faint">Once your checks pass it appears on this page, and nothing merges until you decide.</span>
+          <span class="faint">
+            Once your checks pass it appears on this page, and nothing merges until you decide.
+          </span>
         </Step>
       </ol>
     </Panel>

@@ -20,8 +20,18 @@ function Card({need}: {need: Need}): JSX.Element {
     <article class="card stack" aria-label={need.id}>
       <header>
         <div class="grow">
-          <h3><TaskLink task={need} /></h3>
-          <small>{need.id}{task && <> · {task.project} · <Time at={task.updated_at} /></>}</small>
+          <h3>
+            <TaskLink task={need} />
+          </h3>
+          <small>
+            {need.id}
+            {task && (
+              <>
+                {' '}
+                · {task.project} · <Time at={task.updated_at} />
+              </>
+            )}
+          </small>
         </div>
         <StateBadge of={need} />
       </header>
@@ -36,11 +46,23 @@ function groupOf({status, phase}: Need): string | undefined {
   return groups[phase === 'question' ? 0 : status === 'REVIEW' ? 1 : 2];
 }
 
-function Rest({overview, status, name}: {overview: Overview; status: Status; name: string}): JSX.Element | null {
+function Rest({
+  overview,
+  status,
+  name,
+}: {
+  overview: Overview;
+  status: Status;
+  name: string;
+}): JSX.Element | null {
   const all = overview.tasks_by_status[status] ?? 0;
   const shown = overview.needs_you.filter((need) => need.status === status).length;
   if (all <= shown || shown === 0) return null;
-  return <a href={address('history', '', {status})}>See all {counted(all, 'task')} {name}</a>;
+  return (
+    <a href={address('history', '', {status})}>
+      See all {counted(all, 'task')} {name}
+    </a>
+  );
 }
 
 function Needs({overview}: {overview: Overview}): JSX.Element {
@@ -48,18 +70,29 @@ function Needs({overview}: {overview: Overview}): JSX.Element {
   return (
     <>
       {warnings.slice(0, 5).map((text) => (
-        <div key={text} class="notice attention"><Icon name="alert" /><p>{sentence(text)}</p></div>
+        <div key={text} class="notice attention">
+          <Icon name="alert" />
+          <p>{sentence(text)}</p>
+        </div>
       ))}
       {needs.length === 0 && (
-        <Empty icon="passed" title="Nothing needs you">Questions from agents and changes to accept will appear here.</Empty>
+        <Empty icon="passed" title="Nothing needs you">
+          Questions from agents and changes to accept will appear here.
+        </Empty>
       )}
       {groups.map((group) => {
         const members = needs.filter((need) => groupOf(need) === group);
-        return members.length > 0 && (
-          <section key={group} class="stack">
-            <h2 class="label">{group} <span class="count">{members.length}</span></h2>
-            {members.map((need) => <Card key={need.id} need={need} />)}
-          </section>
+        return (
+          members.length > 0 && (
+            <section key={group} class="stack">
+              <h2 class="label">
+                {group} <span class="count">{members.length}</span>
+              </h2>
+              {members.map((need) => (
+                <Card key={need.id} need={need} />
+              ))}
+            </section>
+          )
         );
       })}
       <Rest overview={overview} status="REVIEW" name="in review" />
@@ -74,7 +107,10 @@ export function Home(): JSX.Element {
       <Loaded query={useShared().overview}>
         {(overview) => (
           <div class="split">
-            <div class="stack loose"><Checklist counts={overview.tasks_by_status} /><Needs overview={overview} /></div>
+            <div class="stack loose">
+              <Checklist counts={overview.tasks_by_status} />
+              <Needs overview={overview} />
+            </div>
             <Activity overview={overview} />
           </div>
         )}

@@ -23,14 +23,19 @@ export function Setting({name, value, origin, where}: Props): JSX.Element {
 
   async function set(change: Parameters): Promise<void> {
     setRefusal(undefined);
-    const {file, warnings} = await call<{file: string; warnings: string[]}>('config set', {...where, key: name, ...change});
+    const {file, warnings} = await call<{file: string; warnings: string[]}>('config set', {
+      ...where,
+      key: name,
+      ...change,
+    });
     tell(`Saved ${name} in ${file.split('/').at(-1) ?? file}`, warnings.join('; '));
     setTyped(undefined);
   }
 
   return (
     <form
-      class="setting" aria-busy={busy}
+      class="setting"
+      aria-busy={busy}
       onSubmit={(event) => {
         event.preventDefault();
         if (typed !== undefined) run(() => set({value: typed}));
@@ -42,12 +47,31 @@ export function Setting({name, value, origin, where}: Props): JSX.Element {
       </label>
       <div class="row">
         {typeof value === 'boolean' ? (
-          <input id={name} type="checkbox" role="switch" checked={value !== busy} onChange={() => run(() => set({value: String(!value)}))} />
+          <input
+            id={name}
+            type="checkbox"
+            role="switch"
+            checked={value !== busy}
+            onChange={() => run(() => set({value: String(!value)}))}
+          />
         ) : (
-          <input id={name} class="mono grow" spellcheck={false} value={typed ?? text} onInput={(event) => setTyped(event.currentTarget.value)} />
+          <input
+            id={name}
+            class="mono grow"
+            spellcheck={false}
+            value={typed ?? text}
+            onInput={(event) => setTyped(event.currentTarget.value)}
+          />
         )}
-        {typed !== undefined && typed !== text ? <button class="button primary">Save</button>
-          : origin && <Button look="quiet" label={`Reset ${name}`} onClick={() => set({unset: true})}>Reset</Button>}
+        {typed !== undefined && typed !== text ? (
+          <button class="button primary">Save</button>
+        ) : (
+          origin && (
+            <Button look="quiet" label={`Reset ${name}`} onClick={() => set({unset: true})}>
+              Reset
+            </Button>
+          )
+        )}
       </div>
       {refusal && <Problem refusal={refusal} />}
     </form>

@@ -16,7 +16,17 @@ interface Shown {
   origins: Record<string, string>;
 }
 
-const firstTables = ['project', 'repositories', 'agent', 'agents', 'limits', 'review', 'merge', 'forge', 'sandbox'];
+const firstTables = [
+  'project',
+  'repositories',
+  'agent',
+  'agents',
+  'limits',
+  'review',
+  'merge',
+  'forge',
+  'sandbox',
+];
 const scopes: [string, string][] = [
   ['', 'Save where it is set now'],
   ['project', 'Save in drudge.toml'],
@@ -29,8 +39,10 @@ function isTable(value: unknown): value is Record<string, unknown> {
 }
 
 function flattened(name: string, value: unknown): [string, unknown][] {
-  if (isTable(value)) return Object.entries(value).flatMap(([key, inner]) => flattened(`${name}.${key}`, inner));
-  if (Array.isArray(value) && isTable(value[0])) return value.flatMap((item, index) => flattened(`${name}[${index}]`, item));
+  if (isTable(value))
+    return Object.entries(value).flatMap(([key, inner]) => flattened(`${name}.${key}`, inner));
+  if (Array.isArray(value) && isTable(value[0]))
+    return value.flatMap((item, index) => flattened(`${name}[${index}]`, item));
   return [[name, value]];
 }
 
@@ -39,7 +51,7 @@ function Tables({shown, search, where}: {shown: Shown; search: string; where: Pa
   for (const [name, value] of Object.entries(shown.settings)) {
     const entries = flattened(name, value).filter(([key]) => key.includes(search.trim().toLowerCase()));
     const table = entries[0]?.[0] === name ? 'general' : name;
-    tables.set(table, [...tables.get(table) ?? [], ...entries]);
+    tables.set(table, [...(tables.get(table) ?? []), ...entries]);
   }
   const filled = [...tables].filter(([, entries]) => entries.length > 0);
   if (filled.length === 0) return <Empty icon="search" title="There is no such setting" />;
@@ -48,7 +60,9 @@ function Tables({shown, search, where}: {shown: Shown; search: string; where: Pa
       {filled.map(([table, entries]) => (
         <Panel key={table} title={words(table)}>
           <div>
-            {entries.map(([name, value]) => <Setting key={name} name={name} value={value} origin={shown.origins[name]} where={where} />)}
+            {entries.map(([name, value]) => (
+              <Setting key={name} name={name} value={value} origin={shown.origins[name]} where={where} />
+            ))}
           </div>
         </Panel>
       ))}
@@ -61,7 +75,16 @@ export function Settings(): JSX.Element {
   const [search, setSearch] = useState('');
   const [scope, setScope] = useState('');
   return (
-    <Screen title="Settings" about="A running daemon takes up a change at once." tools={<><ProjectPicker one /><Transfer /></>}>
+    <Screen
+      title="Settings"
+      about="A running daemon takes up a change at once."
+      tools={
+        <>
+          <ProjectPicker one />
+          <Transfer />
+        </>
+      }
+    >
       <div class="row">
         <Search label="Find a setting" value={search} onChange={setSearch} />
         <Select label="Where to save" value={scope} options={scopes} onChange={setScope} />

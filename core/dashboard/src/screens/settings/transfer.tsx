@@ -23,11 +23,18 @@ async function preview(file: File): Promise<void> {
     closeDialog();
     tell(`Changed ${counted(imported.changes.length, 'setting')}`);
   }
-  openDialog(`Import ${file.name}`, (
+  openDialog(
+    `Import ${file.name}`,
     <Form onSubmit={apply}>
-      {unmatched.length > 0 && <p class="notice attention">Left out, since they are no projects here: {unmatched.join(', ')}</p>}
-      {warnings.map((text) => <p class="notice attention">{sentence(text)}</p>)}
-      {changes.length === 0 ? <p>It would change nothing.</p> : (
+      {unmatched.length > 0 && (
+        <p class="notice attention">Left out, since they are no projects here: {unmatched.join(', ')}</p>
+      )}
+      {warnings.map((text) => (
+        <p class="notice attention">{sentence(text)}</p>
+      ))}
+      {changes.length === 0 ? (
+        <p>It would change nothing.</p>
+      ) : (
         <Table label="Changes" headings={['For', 'Setting', 'Now', 'Then']}>
           {changes.map(({project, key, previous, value}) => (
             <tr>
@@ -40,18 +47,25 @@ async function preview(file: File): Promise<void> {
         </Table>
       )}
       <DialogButtons>{changes.length > 0 && <button class="button primary">Apply</button>}</DialogButtons>
-    </Form>
-  ));
+    </Form>,
+  );
 }
 
 export function Transfer(): JSX.Element {
   const picker = useRef<HTMLInputElement>(null);
   return (
     <>
-      <Button icon="download" onClick={() => download('config export', {}, 'drudge-settings.json')}>Export</Button>
-      <Button icon="upload" onClick={() => picker.current?.click()}>Import</Button>
+      <Button icon="download" onClick={() => download('config export', {}, 'drudge-settings.json')}>
+        Export
+      </Button>
+      <Button icon="upload" onClick={() => picker.current?.click()}>
+        Import
+      </Button>
       <input
-        ref={picker} type="file" accept=".json" hidden
+        ref={picker}
+        type="file"
+        accept=".json"
+        hidden
         onChange={({currentTarget: input}) => {
           const file = input.files?.[0];
           if (file) preview(file).catch(complain);

@@ -11,7 +11,12 @@ import {Badge, OutsideLink, Panel} from '../../ui/parts';
 const mostRelated = 12;
 
 function Entry({name, children}: {name: string; children: ComponentChildren}): JSX.Element {
-  return <><dt>{name}</dt><dd>{children}</dd></>;
+  return (
+    <>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </>
+  );
 }
 
 function Related({id}: {id: string}): JSX.Element {
@@ -19,7 +24,10 @@ function Related({id}: {id: string}): JSX.Element {
   return (
     <li>
       {task ? <StateIcon of={task} /> : <Icon name="ring" />}
-      <div class="grow"><TaskLink task={task ?? {id, title: id}} /><small>{task && `${id} · ${stateName(task)}`}</small></div>
+      <div class="grow">
+        <TaskLink task={task ?? {id, title: id}} />
+        <small>{task && `${id} · ${stateName(task)}`}</small>
+      </div>
     </li>
   );
 }
@@ -28,9 +36,19 @@ function Relation({title, ids}: {title: string; ids: string[]}): JSX.Element | n
   if (ids.length === 0) return null;
   return (
     <Panel title={title}>
-      <ul class="lines">{ids.slice(0, mostRelated).map((id) => <Related key={id} id={id} />)}</ul>
+      <ul class="lines">
+        {ids.slice(0, mostRelated).map((id) => (
+          <Related key={id} id={id} />
+        ))}
+      </ul>
       {ids.length > mostRelated && (
-        <div class="row">{ids.slice(mostRelated).map((id) => <a key={id} href={address('task', id)}>{id}</a>)}</div>
+        <div class="row">
+          {ids.slice(mostRelated).map((id) => (
+            <a key={id} href={address('task', id)}>
+              {id}
+            </a>
+          ))}
+        </div>
       )}
     </Panel>
   );
@@ -41,9 +59,18 @@ function SessionLine({session}: {session: Session}): JSX.Element {
   const notes = [words(outcome), duration(session.seconds), model, session.cost_usd > 0 && cost(session)];
   return (
     <li>
-      {outcome === 'finished' ? <Icon name="passed" tone="good" />
-        : outcome === 'working' ? <Icon name="half" tone="active" /> : <Icon name="alert" tone="bad" />}
-      <div class="grow">{words(kind)}{harness && ` with ${harness}`}<small>{notes.filter(Boolean).join(' · ')}</small></div>
+      {outcome === 'finished' ? (
+        <Icon name="passed" tone="good" />
+      ) : outcome === 'working' ? (
+        <Icon name="half" tone="active" />
+      ) : (
+        <Icon name="alert" tone="bad" />
+      )}
+      <div class="grow">
+        {words(kind)}
+        {harness && ` with ${harness}`}
+        <small>{notes.filter(Boolean).join(' · ')}</small>
+      </div>
     </li>
   );
 }
@@ -57,19 +84,35 @@ export function Facts({task}: {task: Task}): JSX.Element {
           <Entry name="Tokens">{compact(task.tokens ?? 0)}</Entry>
           <Entry name="Attempts">{task.attempts}</Entry>
           <Entry name="Priority">P{task.priority}</Entry>
-          {task.tags.length > 0 && <Entry name="Labels"><div class="row">{task.tags.map((tag) => <Badge>{tag}</Badge>)}</div></Entry>}
+          {task.tags.length > 0 && (
+            <Entry name="Labels">
+              <div class="row">
+                {task.tags.map((tag) => (
+                  <Badge>{tag}</Badge>
+                ))}
+              </div>
+            </Entry>
+          )}
           {task.changes.map(({repository, branch, base_branch: base, head, merged}) => (
             <>
               {repository !== '.' && <Entry name="Repository">{repository}</Entry>}
-              <Entry name="Branch"><span class="mono">{branch}</span></Entry>
+              <Entry name="Branch">
+                <span class="mono">{branch}</span>
+              </Entry>
               <Entry name={merged ? 'Merged as' : 'Head'}>
                 <span class="mono">{(merged ?? head).slice(0, 8)}</span> {merged ? 'into' : 'for'} {base}
               </Entry>
             </>
           ))}
-          {task.issue && <Entry name="Issue"><OutsideLink href={task.issue}>#{task.issue.split('/').at(-1)}</OutsideLink></Entry>}
+          {task.issue && (
+            <Entry name="Issue">
+              <OutsideLink href={task.issue}>#{task.issue.split('/').at(-1)}</OutsideLink>
+            </Entry>
+          )}
           {task.pull_requests.map((url) => (
-            <Entry name="Pull request"><OutsideLink href={url}>#{url.split('/').at(-1)}</OutsideLink></Entry>
+            <Entry name="Pull request">
+              <OutsideLink href={url}>#{url.split('/').at(-1)}</OutsideLink>
+            </Entry>
           ))}
         </dl>
       </Panel>
@@ -79,7 +122,11 @@ export function Facts({task}: {task: Task}): JSX.Element {
       <Relation title="Parts" ids={task.children} />
       {task.sessions.length > 0 && (
         <Panel title="Sessions">
-          <ul class="lines">{task.sessions.map((session) => <SessionLine key={session.id} session={session} />)}</ul>
+          <ul class="lines">
+            {task.sessions.map((session) => (
+              <SessionLine key={session.id} session={session} />
+            ))}
+          </ul>
         </Panel>
       )}
     </aside>

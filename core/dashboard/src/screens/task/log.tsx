@@ -8,6 +8,8 @@ import {Loading, Problem} from '../../ui/states';
 import {Tail} from '../../ui/tail';
 
 const longestLine = 4000;
+// eslint-disable-next-line no-control-regex -- Colours and the like begin with an escape.
+const terminalCodes = /\x1b\[[\d;]*[A-Za-z]/g;
 
 type AgentEvent =
   | {type: 'start'; session: number; kind: string; harness?: string | null}
@@ -18,29 +20,55 @@ type AgentEvent =
   | {type: 'refusal'; kind: string; message: string};
 
 function clipped(text: string, most = longestLine): string {
-  // eslint-disable-next-line no-control-regex -- A terminal's colours mean nothing here.
-  const plain = text.slice(0, most).replaceAll(/\x1b\[[\d;]*[A-Za-z]/g, '').trimEnd();
+  const plain = text.slice(0, most).replaceAll(terminalCodes, '').trimEnd();
   return text.length > most ? `${plain}…` : plain;
 }
 
 function draw(event: AgentEvent, key: number): JSX.Element | null {
   switch (event.type) {
     case 'start':
-      return <p key={key} class="start">Session {event.session}: {event.kind}{event.harness && ` with ${event.harness}`}</p>;
-    case 'text': return <p key={key}>{clipped(event.text)}</p>;
-    case 'notice': return <p key={key} class="attention">{clipped(event.text)}</p>;
-    case 'refusal': return <p key={key} class="bad">Refused ({event.kind}): {clipped(event.message)}</p>;
-    case 'tool': return <p key={key} class="faint"><b class="active">{event.name}</b> {clipped(event.input, 400)}</p>;
+      return (
+        <p key={key} class="start">
+          Session {event.session}: {event.kind}
+          {event.harness && ` with ${event.harness}`}
+        </p>
+      );
+    case 'text':
+      return <p key={key}>{clipped(event.text)}</p>;
+    case 'notice':
+      return (
+        <p key={key} class="attention">
+          {clipped(event.text)}
+        </p>
+      );
+    case 'refusal':
+      return (
+        <p key={key} class="bad">
+          Refused ({event.kind}): {clipped(event.message)}
+        </p>
+      );
+    case 'tool':
+      return (
+        <p key={key} class="faint">
+          <b class="active">{event.name}</b> {clipped(event.input, 400)}
+        </p>
+      );
     case 'step':
       if (!event.command || event.stage === 'agent') return null;
-      return <p key={key} class="faint"><b class="active">{event.stage}</b> {event.command}</p>;
+      return (
+        <p key={key} class="faint">
+          <b class="active">{event.stage}</b> {event.command}
+        </p>
+      );
     case 'outcome':
       return (
         <p key={key} class={event.outcome === 'finished' ? 'good' : 'bad'}>
-          {words(event.outcome)}{event.error && `: ${clipped(event.error)}`}
+          {words(event.outcome)}
+          {event.error && `: ${clipped(event.error)}`}
         </p>
       );
-    default: return null;
+    default:
+      return null;
   }
 }
 

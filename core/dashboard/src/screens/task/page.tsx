@@ -22,16 +22,29 @@ import {Reviews} from './reviews';
 import {Timeline} from './timeline';
 
 const tabs: [string, string][] = [
-  ['log', 'Log'], ['diff', 'Diff'], ['review', 'Audit'], ['ask', 'Q&A'], ['timeline', 'Timeline'],
+  ['log', 'Log'],
+  ['diff', 'Diff'],
+  ['review', 'Audit'],
+  ['ask', 'Q&A'],
+  ['timeline', 'Timeline'],
 ];
 
 function Tab({name, task}: {name: string; task: Task}): JSX.Element {
   if (name === 'timeline') return <Timeline id={task.id} />;
   if (name === 'ask') return <Questions task={task} />;
   if (name === 'review') return <Reviews task={task} />;
-  if (name === 'diff') return task.changes.length > 0 ? <Changes task={task} /> : <Empty icon="branch" title="It has no branch yet" />;
+  if (name === 'diff')
+    return task.changes.length > 0 ? (
+      <Changes task={task} />
+    ) : (
+      <Empty icon="branch" title="It has no branch yet" />
+    );
   if (task.sessions.length > 0) return <Log id={task.id} />;
-  return <Empty icon="terminal" title="It has not run yet">What its agent says and does will appear here as it happens.</Empty>;
+  return (
+    <Empty icon="terminal" title="It has not run yet">
+      What its agent says and does will appear here as it happens.
+    </Empty>
+  );
 }
 
 function Work({task}: {task: Task}): JSX.Element {
@@ -40,16 +53,33 @@ function Work({task}: {task: Task}): JSX.Element {
   const tab = queryValue('tab', first);
   return (
     <div class="stack loose">
-      {awaitsPerson(task) ? <section class="card" aria-label="Decision"><Decision task={task} /></section>
-        : task.reason && <p class="notice verbatim">{sentence(task.reason)}</p>}
+      {awaitsPerson(task) ? (
+        <section class="card" aria-label="Decision">
+          <Decision task={task} />
+        </section>
+      ) : (
+        task.reason && <p class="notice verbatim">{sentence(task.reason)}</p>
+      )}
       {(task.description || task.acceptance_criteria.length > 0) && (
         <Panel title="Description">
           <Markdown text={task.description} />
-          <div class="prose"><ul>{task.acceptance_criteria.map((text) => <li key={text}>{text}</li>)}</ul></div>
+          <div class="prose">
+            <ul>
+              {task.acceptance_criteria.map((text) => (
+                <li key={text}>{text}</li>
+              ))}
+            </ul>
+          </div>
         </Panel>
       )}
       <div class="stack">
-        <Switcher look="tabs" label="View" value={tab} options={tabs} onChange={(name) => setQuery({tab: name})} />
+        <Switcher
+          look="tabs"
+          label="View"
+          value={tab}
+          options={tabs}
+          onChange={(name) => setQuery({tab: name})}
+        />
         <Tab name={tab} task={task} />
       </div>
     </div>
@@ -61,20 +91,34 @@ function Shown({task}: {task: Task}): JSX.Element {
     <>
       <StateBadge of={task} />
       <span>
-        {task.id}{task.project && <> in <a href={address('project', task.project)}>{task.project}</a></>}, added{' '}
-        <Time at={task.created_at} />
+        {task.id}
+        {task.project && (
+          <>
+            {' '}
+            in <a href={address('project', task.project)}>{task.project}</a>
+          </>
+        )}
+        , added <Time at={task.created_at} />
       </span>
     </>
   );
   const tools = (
     <>
-      <Button look="quiet" onClick={() => editTask(task)}>Edit</Button>
-      <Actions task={task} offer={awaitsPerson(task) ? ['take'] : ['take', 'cancel', 'stop', 'run', 'queue', 'handback']} />
+      <Button look="quiet" onClick={() => editTask(task)}>
+        Edit
+      </Button>
+      <Actions
+        task={task}
+        offer={awaitsPerson(task) ? ['take'] : ['take', 'cancel', 'stop', 'run', 'queue', 'handback']}
+      />
     </>
   );
   return (
     <Screen title={task.title} about={about} tools={tools}>
-      <div class="split"><Work task={task} /><Facts task={task} /></div>
+      <div class="split">
+        <Work task={task} />
+        <Facts task={task} />
+      </div>
     </Screen>
   );
 }

@@ -4,7 +4,13 @@ import type {Pass} from '../../api/types';
 import {sentence} from '../../format';
 import {Loading} from '../../ui/states';
 
-export function Answered<T>({pass, children}: {pass: Pass<T>; children: (answer: T) => ComponentChildren}): JSX.Element {
+export function Answered<T>({
+  pass,
+  children,
+}: {
+  pass: Pass<T>;
+  children: (answer: T) => ComponentChildren;
+}): JSX.Element {
   if (pass.state === 'working') return <Loading />;
   if (!pass.answer) return <p class="bad verbatim">{sentence(pass.error)}</p>;
   return (

@@ -17,13 +17,20 @@ export function Questions({task}: {task: Task}): JSX.Element {
           <Answered pass={pass}>{({text}) => <Markdown text={text} />}</Answered>
         </div>
       ))}
-      <Form onSubmit={() => call('task ask', {id: task.id, question, detach: true}).then(() => setQuestion(''))}>
+      <Form
+        onSubmit={() => call('task ask', {id: task.id, question, detach: true}).then(() => setQuestion(''))}
+      >
         <textarea
-          rows={2} required aria-label="Your question" value={question}
+          rows={2}
+          required
+          aria-label="Your question"
+          value={question}
           placeholder="Ask about this task or its diff. The agent only reads."
           onInput={(event) => setQuestion(event.currentTarget.value)}
         />
-        <div><button class="button primary">Ask</button></div>
+        <div>
+          <button class="button primary">Ask</button>
+        </div>
       </Form>
     </>
   );

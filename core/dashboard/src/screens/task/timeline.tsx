@@ -29,17 +29,22 @@ function entriesOf(events: LedgerEvent[]): JSX.Element[] {
     status = data.changes?.status ?? status;
     const state = {status, phase: phase ?? null};
     const started = type === 'session.started' && data.kind && `${words(data.kind)} session started`;
-    const title = started || (type === 'task.updated' && phase ? undefined : names[type]) || (phase && stateName(state));
+    const title =
+      started || (type === 'task.updated' && phase ? undefined : names[type]) || (phase && stateName(state));
     if (!title) return [];
     const detail = data.reason || reason || data.url;
     return (
       <li key={seq}>
         {phase ? <StateIcon of={state} /> : <Icon name="clock" tone="plain" />}
         <div class="grow">
-          <strong>{title}</strong>{data.harness && ` with ${data.harness}`}{data.actor && ` by ${data.actor}`}
+          <strong>{title}</strong>
+          {data.harness && ` with ${data.harness}`}
+          {data.actor && ` by ${data.actor}`}
           {detail && <p class="faint verbatim">{sentence(detail.slice(0, 2000))}</p>}
         </div>
-        <small><Time at={created} /></small>
+        <small>
+          <Time at={created} />
+        </small>
       </li>
     );
   });
