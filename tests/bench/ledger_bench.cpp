@@ -98,7 +98,7 @@ TEST_CASE("the dashboard's first screen does not slow with the ledger's size") {
   Pipe times;
   const pid_t browser =
       spawn(browser_script(small, "first_screen.js"), {requests.read.get(), times.write.get(), STDERR_FILENO});
-  times.write = {};
+  times.write.close();
   const auto first_screen = [&](const World& world) -> Trial {
     const std::string url = world.ok({"daemon", "start", "--port", "0"})["url"];
     return [&, line = fmt::format("{} {}\n", url, trim(read_file(world.home() / "token")))] {
@@ -107,6 +107,6 @@ TEST_CASE("the dashboard's first screen does not slow with the ledger's size") {
     };
   };
   compare("first screen, 100,000 tasks", first_screen(large), "100 tasks", first_screen(small), 2);
-  requests.write = {};
+  requests.write.close();
   CHECK(wait_for(browser) == 0);
 }
