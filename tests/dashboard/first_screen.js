@@ -7,7 +7,8 @@ function timeFirstScreen(token) {
   localStorage.setItem('token', token);
   window.firstScreen = new Promise((resolve) => {
     new MutationObserver(() => {
-      if (document.querySelector('article') && !document.querySelector('.loading')) resolve(performance.now());
+      if (document.querySelector('article') && !document.querySelector('.loading'))
+        resolve(performance.now());
     }).observe(document, {childList: true, subtree: true});
   });
 }

@@ -17,7 +17,8 @@ async function signIn({page, origin, errors, press, see}) {
   await page.getByRole('alert').waitFor();
   await inspect(page);
   forgive(errors, /status of 401/);
-  await page.getByLabel('Or paste a token').fill(fs.readFileSync(`${process.env.HOME}/.drudge/token`, 'utf8'));
+  const token = fs.readFileSync(`${process.env.HOME}/.drudge/token`, 'utf8');
+  await page.getByLabel('Or paste a token').fill(token);
   await press('Sign in');
   await see('Paused');
 }
