@@ -26,7 +26,7 @@ subdir('core')
 subdir('plugins')
 
 # It stands beside the folder of plugins. What it links statically stays hidden from them.
-drudge = executable('drudge', main_sources, dependencies: [cli, http], link_args: '-Wl,--exclude-libs,ALL')
+drudge = executable('drudge', main_sources, dependencies: [cli, http, mcp], link_args: '-Wl,--exclude-libs,ALL')
 
 # It runs inside sandboxes, whatever their C library. Whoever needs the plugins needs it too.
 plugins += executable('drudge-relay', relay_sources, include_directories: core_includes,

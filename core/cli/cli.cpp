@@ -34,13 +34,15 @@ Reply run_command(const CommandLine& line, const GlobalFlags& flags, Output& out
   const fs::path directory = working_directory(flags);
   output.on_interrupt("");
   const json::Object parameters = parse_parameters(*line.command, line.rest, directory);
-  Context context{{.name = user_name(),
-                   .directory = directory,
-                   .ledger = flags.ledger,
-                   .project = flags.project,
-                   .progress = [&](const Row& row) { output.progress(row, line.command->narrates); },
-                   .stream = [&](const json::Object& item, const Row& row) { output.stream(item, row); },
-                   .on_interrupt = [&](const std::string& hint) { output.on_interrupt(hint); }}};
+  Context context{
+      {.name = user_name(),
+       .directory = directory,
+       .ledger = flags.ledger,
+       .project = flags.project,
+       .progress = [&](const Row& row) { output.progress(row, line.command->narrates); },
+       .stream = [&](const json::Object& item, const Row& row) { output.stream(item, row); },
+       .on_interrupt = [&](const std::string& hint) { output.on_interrupt(hint); },
+       .redraw = [&](const json::Object& data, const auto& render) { output.redraw(data, render); }}};
   return line.command->run(context, parameters);
 }
 

@@ -78,6 +78,8 @@ void render_usage(Page& page, const Command& command) {
     if (parameter.form == Form::optional_argument) usage += fmt::format(" [{}]", argument_name(parameter));
     if (parameter.form == Form::required_option)
       usage += " " + option_name(parameter) + value_name(parameter);
+    if (is_argument(parameter) && parameter.file_only)
+      pairs.emplace_back(argument_name(parameter), parameter.help + ", in a file; - is stdin");
     if (!parameter.file_only)
       pairs.emplace_back(is_argument(parameter) ? argument_name(parameter) : options, parameter.help);
     if (!parameter.file_option.empty()) {

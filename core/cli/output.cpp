@@ -56,6 +56,21 @@ void render_content(Page& page, const std::string& content) {
   }
 }
 
+// It is drawn over the screen before, so nothing flickers, and it leaves the terminal as it found it. Long
+// lines are cut and not wrapped, so that the top stays in view.
+std::string as_screen(const std::string& text, const winsize& size) {
+  Strings rows = lines(text);
+  if (size.ws_row > 2 && rows.size() >= size.ws_row) {
+    const std::size_t kept = size.ws_row - 2U;
+    const std::string note = fmt::format("and {} more lines", rows.size() - kept);
+    rows.resize(kept);
+    rows.push_back(note);
+  }
+  std::string screen = "\x1b[H\x1b[?7l";
+  for (const std::string& row : rows) screen += "\x1b[K" + row + "\n";
+  return screen + "\x1b[?7h\x1b[J";
+}
+
 }  // namespace
 
 bool Output::is_text() const {
@@ -84,6 +99,18 @@ void Output::progress(const Row& row, bool is_narration) {
 void Output::stream(const json::Object& item, const Row& row) {
   if (!is_text()) write_result(json::write(item) + "\n");
   if (is_text() && !row.empty()) print([&](Page& page) { page.line(row); });
+  if (reader_has_gone_ || write_failed_) _exit(write_failed_ ? 3 : 0);
+}
+
+void Output::redraw(const json::Object& data, const std::function<void(Page&)>& render) {
+  winsize size{};
+  const bool has_screen = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && variable("TERM") != "dumb";
+  std::string frame = !is_text()   ? json::write(data) + "\n"
+                      : has_screen ? as_screen(rendered(STDOUT_FILENO, render), size)
+                                   : rendered(STDOUT_FILENO, render) + "\n";
+  if (frame == frame_) return;
+  frame_ = std::move(frame);
+  write_result(frame_);
   if (reader_has_gone_ || write_failed_) _exit(write_failed_ ? 3 : 0);
 }
 

@@ -16,6 +16,9 @@ class Output {
   void progress(const Row& row, bool is_narration);
   // Exits when nobody reads the stream any more.
   void stream(const json::Object& item, const Row& row);
+  // A result that replaces the one before: a terminal's whole screen, or else one more line or page. Exits as
+  // `stream` does.
+  void redraw(const json::Object& data, const std::function<void(Page&)>& render);
   // From now on Ctrl-C says this and exits with 130.
   void on_interrupt(const std::string& hint) const;
   // Returns the exit code.
@@ -26,6 +29,7 @@ class Output {
   void write_result(std::string_view text);
 
   const GlobalFlags& flags_;
+  std::string frame_;
   bool reader_has_gone_ = false;
   bool write_failed_ = false;
 };

@@ -103,6 +103,11 @@ json::Object parse_parameters(const Command& command, const Strings& arguments, 
       values[parameter.file_name_key] = file;
   }
   assign_arguments(command, positional, values);
+  for (const Parameter& parameter : command.parameters) {
+    if (!is_argument(parameter) || !parameter.file_only || !values.contains(parameter.key)) continue;
+    const std::string file{values.at(parameter.key).get_string()};
+    values[parameter.key] = read_named_file(file, directory, parameter.file_limit);
+  }
   return values;
 }
 

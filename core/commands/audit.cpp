@@ -214,7 +214,10 @@ void add_audit(Commands& commands) {
   commands.push_back(despite_bad_settings(
       define({"events", "List the log of all that has happened, oldest first", Effects::reads,
               with_paging({{"task", "Only this task's"},
-                           {"follow", "Keep printing new ones, one a line", Form::option, {"-f"}}})},
+                           {.key = "follow",
+                            .help = "Keep printing new ones, one a line",
+                            .aliases = {"-f"},
+                            .endless = true}})},
              list_events, render_events)));
   commands.push_back(
       despite_bad_settings(define({"replay",

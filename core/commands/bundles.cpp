@@ -1,7 +1,278 @@
+// config export and config import
+#include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "commands/settings.hpp"
+#include "commands/settings_edit.hpp"
+#include "config/toml.hpp"
+#include "config/validate.hpp"
+#include "ledger/projects.hpp"
+#include "util/patterns.hpp"
 
 namespace drudge {
+namespace {
 
-void add_bundles(Commands&) {}
+constexpr int bundle_version = 1;
+constexpr std::size_t largest_bundle = 16 * MiB;
+
+// What the files set, without the defaults.
+struct ProjectBundle {
+  std::string name;
+  json::Value settings;
+  json::Value local;
+};
+BOOST_DESCRIBE_STRUCT(ProjectBundle, (), (name, settings, local))
+
+struct Bundle {
+  int drudge_config = 0;
+  json::Value machine;
+  std::vector<ProjectBundle> projects;
+  Strings left_out;
+};
+BOOST_DESCRIBE_STRUCT(Bundle, (), (drudge_config, machine, projects, left_out))
+
+// It says what one machine or one repository is, and not how to work there.
+bool stays_home(const SettingKey& key) {
+  static const Pattern own{R"(^(env_file|allow_remote_config|project\.name|repositories\[\d+\]\.base)$)"};
+  return own.found_in(key.text());
+}
+
+// A notifier or a credential is of no use without its secret, so its whole table stays behind.
+json::Value exported(const fs::path& home, const SettingsFile& file, const std::string& label,
+                     Strings& left_out) {
+  json::Value document = parse_toml(file.text(), file.path()).values;
+  std::map<SettingKey, bool> secret;
+  for (const auto& [key, value] : leaves_of(document)) {
+    const bool goes_whole = key.steps.size() > 2 && key.name(1).empty() && key.name(0) != "repositories";
+    if (stays_home(key) || is_secret_setting(home, document, key))
+      secret[goes_whole ? key.part(0, 2) : key] = !stays_home(key);
+  }
+  for (const auto& [key, is_secret] : secret) {
+    if (is_secret) left_out.push_back(fmt::format("{}: {}", label, key.text()));
+  }
+  // From the back, so that the places in a list hold.
+  std::for_each(secret.rbegin(), secret.rend(),
+                [&](const auto& entry) { put_value(document, entry.first, {}); });
+  json::Value pruned = json::Object{};
+  for (const auto& member : document.get_object()) {
+    const json::Value& value = member.value();
+    if (value != json::Object{} && (value != json::Array{} || member.key() == "withheld_env"))
+      pruned.get_object()[member.key()] = value;
+  }
+  return pruned;
+}
+
+struct Export {
+  std::string name;
+};
+BOOST_DESCRIBE_STRUCT(Export, (), (name))
+
+Content export_settings(Context& context, const Export& given) {
+  const fs::path& home = context.home();
+  context.find_project();
+  Bundle bundle{bundle_version, json::Object{}};
+  if (given.name.empty()) {
+    // A secret under a misspelt name would travel.
+    check_named_things(home, context.machine_settings());
+    bundle.machine = exported(home, {Scope::machine, home}, "config.toml", bundle.left_out);
+  }
+  for (const ProjectRecord& project : given.name.empty()
+                                          ? list_projects(context.ledger())
+                                          : std::vector{project_named(context.ledger(), given.name)}) {
+    if (!fs::exists(ProjectPaths{project.root}.settings())) continue;
+    load_project_settings(context.machine_settings(), project.root);
+    bundle.projects.push_back({project.name,
+                               exported(home, {Scope::project, project.root}, project.name, bundle.left_out),
+                               exported(home, {Scope::local, project.root}, project.name, bundle.left_out)});
+  }
+  return {json::write(json::from(bundle), json::Layout::indented) + "\n"};
+}
+
+struct Import {
+  std::string bundle;
+  std::string into;
+  bool dry_run = false;
+};
+BOOST_DESCRIBE_STRUCT(Import, (), (bundle, into, dry_run))
+
+struct ImportedChange : SettingChange {
+  std::optional<std::string> project;
+};
+BOOST_DESCRIBE_STRUCT(ImportedChange, (SettingChange), (project))
+
+struct Imported {
+  std::vector<ImportedChange> changes;
+  // The bundle's projects that this machine does not have.
+  Strings unmatched;
+  Strings warnings;
+  bool applied = false;
+};
+BOOST_DESCRIBE_STRUCT(Imported, (), (changes, unmatched, warnings, applied))
+
+Bundle read_bundle(const Import& given) {
+  const json::Value value = json::parse(saved_text(given.bundle, "the bundle"), "the bundle");
+  const json::Value* version = value_at(value, SettingKey::parse("drudge_config"));
+  if (version == nullptr || !version->is_int64())
+    throw Invalid{"this is no bundle of settings", Hint{"make one with: drudge config export"}};
+  if (version->get_int64() != bundle_version) {
+    throw Invalid{fmt::format("the bundle has version {}, and this drudge reads version {}",
+                              version->get_int64(), bundle_version),
+                  Hint{"update drudge"}};
+  }
+  auto bundle = json::to<Bundle>(value);
+  if (given.into.empty()) return bundle;
+  if (bundle.projects.size() != 1)
+    throw Invalid{"--into needs a bundle of one project", Hint{"make one with: drudge config export NAME"}};
+  bundle.projects.front().name = given.into;
+  return bundle;
+}
+
+// Whether the settings have a place for it. A wrong value is refused later, with its file.
+bool is_known(SettingKey key, const json::Value& value) {
+  for (SettingKey::Step& step : key.steps) {
+    if (auto* index = std::get_if<std::size_t>(&step)) *index = 0;
+  }
+  json::Value document;
+  put_value(document, key, value);
+  const auto reads = [&](json::UnknownKeys unknown) {
+    try {
+      json::to<Settings>(document, unknown);
+      return true;
+    } catch (const json::BadValue&) {
+      return false;
+    }
+  };
+  return reads(json::UnknownKeys::refuse) || !reads(json::UnknownKeys::ignore);
+}
+
+// What makes two tables of a list the same one.
+std::string identity_of(const SettingKey& list, const json::Value& table) {
+  static const std::map<std::string, std::string> naming_keys{
+      {"repositories", "path"}, {"credentials", "url"}, {"routing.targets", "id"}};
+  const auto naming = naming_keys.find(list.text());
+  if (naming == naming_keys.end()) return json::write(table);
+  const json::Value* name = value_at(table, SettingKey{} / naming->second);
+  return normal_path(name != nullptr && name->is_string() ? std::string{name->get_string()} : ".");
+}
+
+// Adds one file's part of a bundle to that file. It removes nothing.
+struct Merger {
+  SettingsEdit& edit;
+  SettingsFile file;
+  Strings repositories;
+  Strings& warnings;
+
+  void merge(const SettingKey& key, const json::Value& value) const {
+    if (value.is_object()) {
+      for (const auto& member : value.get_object()) merge(key / std::string{member.key()}, member.value());
+    } else if (key.steps.empty()) {
+      if (!value.is_null())
+        throw Invalid{fmt::format("the bundle's part for {} is no table", file.path().string())};
+    } else if (is_list_of_tables(value)) {
+      for (const json::Value& table : value.get_array()) merge_table(key, table);
+    } else if (stays_home(key) || !is_known(key, value)) {
+      warnings.push_back(fmt::format("{} is left out: it {}", key.text(),
+                                     stays_home(key) ? "does not travel" : "is not a known key"));
+    } else {
+      merge_value(key, value);
+    }
+  }
+
+  void merge_value(const SettingKey& key, const json::Value& value) const {
+    if (value.is_null())
+      throw Invalid{fmt::format("the bundle has null for {}, which is no value", key.text())};
+    const json::Value document = edit.document(file);
+    const json::Value* current = value_at(document, key);
+    if (current == nullptr || (json::write(*current) != json::write(value) && !is_list_of_tables(*current)))
+      edit.set(file, key, value);
+  }
+
+  void merge_table(const SettingKey& list, const json::Value& table) const {
+    const std::string identity = identity_of(list, table);
+    if (list.text() == "repositories" && !contains(repositories, identity)) {
+      warnings.push_back(fmt::format("{} has no repository {}", file.directory.string(), identity));
+      return;
+    }
+    const json::Value document = edit.document(file);
+    std::size_t index = 0;
+    while (value_at(document, list / index) != nullptr &&
+           identity_of(list, *value_at(document, list / index)) != identity)
+      ++index;
+    merge(list / index, table);
+  }
+};
+
+Imported import_settings(Context& context, const Import& given) {
+  const Bundle bundle = read_bundle(given);
+  context.find_project();
+  if (!given.into.empty()) project_named(context.ledger(), given.into);
+  const std::vector<ProjectRecord> projects = list_projects(context.ledger());
+  Imported result;
+  SettingsEdit edit{context};
+  Merger{edit, {Scope::machine, context.home()}, {}, result.warnings}.merge({}, bundle.machine);
+  std::map<fs::path, std::string> project_of_file;
+  for (const ProjectBundle& part : bundle.projects) {
+    const auto project =
+        std::ranges::find(projects, lower(part.name), [](const auto& one) { return lower(one.name); });
+    if (project == projects.end() || !fs::exists(ProjectPaths{project->root}.settings())) {
+      result.unmatched.push_back(part.name);
+      continue;
+    }
+    const Settings settings = load_project_settings(context.machine_settings(), project->root);
+    Strings paths;
+    for (const RepositorySettings& repository : settings.repositories) paths.push_back(repository.path);
+    for (const Scope scope : {Scope::project, Scope::local}) {
+      const SettingsFile file{scope, project->root};
+      Merger{edit, file, paths, result.warnings}.merge({},
+                                                       scope == Scope::local ? part.local : part.settings);
+      project_of_file[file.path()] = project->name;
+    }
+  }
+  for (const std::string& warning : edit.check()) result.warnings.push_back(warning);
+  for (const std::string& secret : bundle.left_out)
+    result.warnings.push_back(fmt::format("{} held a secret, so it is not in the bundle", secret));
+  for (const SettingChange& change : edit.changes()) {
+    result.changes.push_back({change});
+    if (change.scope != Scope::machine) result.changes.back().project = project_of_file.at(change.file);
+  }
+  result.applied = !given.dry_run;
+  if (result.applied) edit.save();
+  return result;
+}
+
+void render_imported(Page& page, const Imported& result) {
+  render_changes(page, {result.changes.begin(), result.changes.end()});
+  for (const std::string& name : result.unmatched)
+    page.line({{"warning:", Tone::attention}, fmt::format("there is no project {} here; see --into", name)});
+  for (const std::string& warning : result.warnings) page.line({{"warning:", Tone::attention}, warning});
+  page.line(result.changes.empty() ? "Nothing to change."
+                                   : fmt::format("{} {}.", result.applied ? "Changed" : "Would change",
+                                                 count_of(std::ssize(result.changes), "setting")));
+}
+
+}  // namespace
+
+void add_bundles(Commands& commands) {
+  commands.push_back(define({.name = "config export",
+                             .help = "Print the settings of this machine and its projects, without secrets",
+                             .parameters = {{"name", "Only this project's", Form::optional_argument}},
+                             .needs_sound_settings = true},
+                            export_settings,
+                            [](Page& page, const Content& result) { page.content(result.content); }));
+  commands.push_back(
+      define({.name = "config import",
+              .help = "Take over the settings of an export: all of them, or none",
+              .effects = Effects::writes,
+              .parameters = {{.key = "bundle",
+                              .help = "What config export printed",
+                              .form = Form::argument,
+                              .file_limit = largest_bundle,
+                              .file_only = true},
+                             {"into", "The project that gets a bundle of one, whatever its name"},
+                             {"dry_run", "Only show what would change"}},
+              .needs_sound_settings = true,
+              .destructive = true,
+              .needs = Right::safety},
+             import_settings, render_imported));
+}
 
 }  // namespace drudge

@@ -2,6 +2,7 @@
 #include "commands/define.hpp"
 #include "commands/follow.hpp"
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/sessions.hpp"
@@ -158,29 +159,29 @@ void render_reconciled(Page& page, const Reconciled& result) {
 }  // namespace
 
 void add_controlling(Commands& commands) {
-  commands.push_back(define(
+  commands.push_back(destructive(define(
       {.name = "stop",
        .help = "End a task's agent now and keep its work",
        .effects = Effects::writes,
        .parameters = {{"id", "The task", Form::optional_argument}, {"all", "Stop every task, and pause"}},
        .survives_bad_settings = true},
-      stop));
-  commands.push_back(define({.name = "task abort",
-                             .help = "Cancel a task, end its agent and keep its work",
-                             .effects = Effects::writes,
-                             .parameters = {task_argument(), {"reason", "Why"}},
-                             .survives_bad_settings = true},
-                            abort, render_state));
+      stop)));
+  commands.push_back(destructive(define({.name = "task abort",
+                                         .help = "Cancel a task, end its agent and keep its work",
+                                         .effects = Effects::writes,
+                                         .parameters = {task_argument(), {"reason", "Why"}},
+                                         .survives_bad_settings = true},
+                                        abort, render_state)));
   commands.push_back(define({"task take",
                              "Take a task over; nothing automatic touches it until handback",
                              Effects::writes,
                              {task_argument()}},
                             take, render_taken));
-  commands.push_back(define({"task handback",
-                             "Give a taken task back, to be checked and reviewed",
-                             Effects::writes,
-                             {task_argument(), {"wait", "Follow it until it needs a person"}}},
-                            hand_back));
+  commands.push_back(starting_work(define({"task handback",
+                                           "Give a taken task back, to be checked and reviewed",
+                                           Effects::writes,
+                                           {task_argument(), {"wait", "Follow it until it needs a person"}}},
+                                          hand_back)));
   commands.push_back(
       define({"reconcile", "Expire leases, finish what a crash left undone, and retry waiting merges",
               Effects::writes},

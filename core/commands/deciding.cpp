@@ -2,6 +2,7 @@
 #include "commands/define.hpp"
 #include "commands/follow.hpp"
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/tasks.hpp"
@@ -54,6 +55,7 @@ Decided decide_tasks(Context& context, const Decide& given) {
   if (given.decision == Verdict::accept && variable(session_variable)) {
     throw Conflict{"an agent cannot accept work", Hint{"a person decides, from outside the session"}};
   }
+  if (given.decision == Verdict::accept) require_right(context.caller(), Right::accept, "accept a task");
   if (given.ids.empty()) throw Invalid{"task decide needs a task"};
   Site& site = context.current_site();
   expire_leases(site.ledger);
@@ -94,16 +96,17 @@ void render_decided(Page& page, const Decided& result) {
 }  // namespace
 
 void add_deciding(Commands& commands) {
-  commands.push_back(define({"task decide",
-                             "Accept and merge work, send it back to the queue, or cancel it",
-                             Effects::writes,
-                             {{"ids", "The tasks", Form::argument},
-                              {"decision", "accept, retry or cancel", Form::argument},
-                              {"reason", "Why; on a retry the agent gets it"},
-                              {"head", "Refuse unless this is the task's head commit"},
-                              {"detach", "Return once the decision is made, without waiting for the merge"}},
-                             {"decide"}},
-                            decide_tasks, render_decided));
+  commands.push_back(
+      destructive(define({"task decide",
+                          "Accept and merge work, send it back to the queue, or cancel it",
+                          Effects::writes,
+                          {{"ids", "The tasks", Form::argument},
+                           {"decision", "accept, retry or cancel", Form::argument},
+                           {"reason", "Why; on a retry the agent gets it"},
+                           {"head", "Refuse unless this is the task's head commit"},
+                           {"detach", "Return once the decision is made, without waiting for the merge"}},
+                          {"decide"}},
+                         decide_tasks, render_decided)));
 }
 
 }  // namespace drudge

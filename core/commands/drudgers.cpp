@@ -1,6 +1,7 @@
 // drudger list, reclaim and nuke
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
@@ -165,12 +166,13 @@ void add_drudgers(Commands& commands) {
   commands.push_back(define(
       {"drudger reclaim", "Free Drudgers whose sessions have died, and park the idle ones", Effects::writes},
       reclaim, render_reclaimed));
-  commands.push_back(define({"drudger nuke",
-                             "Delete a Drudger's workspace and sandbox, after parking what they hold",
-                             Effects::writes,
-                             {{"slot", "Its number", Form::argument},
-                              {"force", "Stop the task that it is working on", Form::option, {"-f"}}}},
-                            nuke_slot, render_nuked));
+  commands.push_back(
+      destructive(define({"drudger nuke",
+                          "Delete a Drudger's workspace and sandbox, after parking what they hold",
+                          Effects::writes,
+                          {{"slot", "Its number", Form::argument},
+                           {"force", "Stop the task that it is working on", Form::option, {"-f"}}}},
+                         nuke_slot, render_nuked)));
 }
 
 }  // namespace drudge

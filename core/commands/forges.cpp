@@ -4,6 +4,7 @@
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
 #include "commands/listing.hpp"
+#include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "forge/effects.hpp"
 #include "ledger/events.hpp"
@@ -262,19 +263,20 @@ void add_forges(Commands& commands) {
                              Effects::writes,
                              {repo, {"apply", "Also sync the project"}}},
                             poll, render_observed));
-  commands.push_back(define({"forge publish",
-                             "Queue a comment that is posted once, however often this runs",
-                             Effects::writes,
-                             {repo,
-                              {"issue", "The issue's number", Form::required_option},
-                              {"key", "Names the comment", Form::required_option},
-                              {.key = "body",
-                               .help = "Its text",
-                               .form = Form::required_option,
-                               .file_option = "--body-file",
-                               .file_limit = MiB},
-                              {"apply", "Post it, and the others that are queued"}}},
-                            publish_comments, render_published));
+  commands.push_back(
+      needing(Right::accept, define({"forge publish",
+                                     "Queue a comment that is posted once, however often this runs",
+                                     Effects::writes,
+                                     {repo,
+                                      {"issue", "The issue's number", Form::required_option},
+                                      {"key", "Names the comment", Form::required_option},
+                                      {.key = "body",
+                                       .help = "Its text",
+                                       .form = Form::required_option,
+                                       .file_option = "--body-file",
+                                       .file_limit = MiB},
+                                      {"apply", "Post it, and the others that are queued"}}},
+                                    publish_comments, render_published)));
 }
 
 }  // namespace drudge

@@ -2,6 +2,7 @@
 #include "commands/define.hpp"
 #include "commands/follow.hpp"
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/events.hpp"
 #include "ledger/latches.hpp"
@@ -26,6 +27,9 @@ std::vector<TaskId> under_way(const Ledger& ledger) {
 template <Hold Wanted>
 Held hold(Context& context, const NoParameters&) {
   Transaction transaction{context.ledger()};
+  // A drain starts the next agents that a pause holds back.
+  if (Wanted == Hold::drain && current_hold(context.ledger()) == Hold::pause)
+    require_right(context.caller(), Right::safety, "turn a pause into a drain");
   set_hold(transaction, Wanted, context.caller().name);
   transaction.commit();
   return {Wanted != Hold::none, Wanted == Hold::drain, under_way(context.ledger())};
@@ -154,16 +158,18 @@ void add_holding(Commands& commands) {
                                    Effects::writes,
                                    {{"wait", "Return when none is under way"}}},
                                   drain, render_held)));
-  commands.push_back(despite_bad_settings(
-      define({"unpause", "End a pause or a drain", Effects::writes}, hold<Hold::none>, render_held)));
+  commands.push_back(despite_bad_settings(needing(
+      Right::safety,
+      define({"unpause", "End a pause or a drain", Effects::writes}, hold<Hold::none>, render_held))));
   commands.push_back(
       define({"limit list", "Show the vendors' usage gauges, and the harnesses that are refused"},
              list_limits, render_limits));
-  commands.push_back(define({"limit clear",
-                             "Let tasks start on a refused harness now",
-                             Effects::writes,
-                             {{"harness", "The harness; all by default", Form::optional_argument}}},
-                            clear_limits, render_cleared));
+  commands.push_back(
+      needing(Right::safety, define({"limit clear",
+                                     "Let tasks start on a refused harness now",
+                                     Effects::writes,
+                                     {{"harness", "The harness; all by default", Form::optional_argument}}},
+                                    clear_limits, render_cleared)));
 }
 
 }  // namespace drudge

@@ -166,7 +166,10 @@ void add_inspecting(Commands& commands) {
                              {task_argument(),
                               {"session", "Only the session with this number"},
                               {"raw", "Print the output as it was written"},
-                              {"follow", "Keep printing until the task is at rest", Form::option, {"-f"}}}},
+                              {.key = "follow",
+                               .help = "Keep printing until the task is at rest",
+                               .aliases = {"-f"},
+                               .endless = true}}},
                             runlog));
   commands.push_back(define({"task diff",
                              "Print a task's changes against its base",

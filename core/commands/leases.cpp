@@ -3,6 +3,7 @@
 
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/checkpoints.hpp"
 #include "ledger/sessions.hpp"
@@ -198,12 +199,12 @@ void add_leases(Commands& commands) {
                            .form = Form::required_option,
                            .file_option = "--evidence-file",
                            .file_limit = longest_description};
-  commands.push_back(
+  commands.push_back(starting_work(
       define({"session start",
               "Take a lease on a task, to work on it outside drudge",
               Effects::writes,
               {task_argument(), {"owner", "Who will work on it", Form::required_option}, lease}},
-             start, render_leased));
+             start, render_leased)));
   commands.push_back(despite_bad_settings(
       define({"session checkpoint",
               "Report progress, and renew the lease",
@@ -215,14 +216,14 @@ void add_leases(Commands& commands) {
                {"tokens", "The session's running total of tokens", Form::required_option},
                lease}},
              checkpoint, render_reported)));
-  commands.push_back(despite_bad_settings(
+  commands.push_back(despite_bad_settings(destructive(
       define({"session fail",
               "Give up, which blocks the task",
               Effects::writes,
               {session,
                {"category", "tool, dependency, budget, no_progress or lease_expired", Form::required_option},
                {"summary", "What went wrong", Form::required_option}}},
-             fail, [](Page& page, const Failed& result) { render_state(page, result); })));
+             fail, [](Page& page, const Failed& result) { render_state(page, result); }))));
   commands.push_back(despite_bad_settings(
       define({"session finish", "Put the work up for review", Effects::writes, {session, evidence}}, finish,
              render_state)));

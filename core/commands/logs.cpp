@@ -84,7 +84,8 @@ Reply show_logs(Context& context, const Logs& given) {
     last.insert(last.begin(), found.begin(), found.end());
   }
   if (given.lines != 0 && std::ssize(last) > given.lines) last.erase(last.begin(), last.end() - given.lines);
-  if (context.caller().remote && !given.follow) return reply_with(LogLines{{last.begin(), last.end()}}, render_lines);
+  if (context.caller().remote && !given.follow)
+    return reply_with(LogLines{{last.begin(), last.end()}}, render_lines);
   const auto print = [&](const LogLine& line) {
     context.caller().stream(json::from(line).get_object(), describe_log_line(line));
   };
@@ -120,7 +121,7 @@ void add_logs(Commands& commands) {
        {{"lines", "How many of the last lines; 200 by default, 0 for all", Form::option, {"-n", "--limit"}},
         {"level", "The lowest level to show: debug, info, warn or error"},
         {"task", "Only this task's lines"},
-        {"follow", "Keep printing new ones", Form::option, {"-f"}}}},
+        {.key = "follow", .help = "Keep printing new ones", .aliases = {"-f"}, .endless = true}}},
       show_logs)));
 }
 

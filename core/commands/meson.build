@@ -1,6 +1,7 @@
 commands = declare_dependency(
   dependencies: scheduler,
   link_with: static_library('commands',
+    'menu.cpp', 'needs.cpp', 'settings_edit.cpp', 'worker.cpp',
     'bundles.cpp', 'configuring.cpp', 'parameter_schema.cpp', 'rights.cpp', 'tray.cpp',
     'adrs.cpp', 'hooks.cpp', 'prompts.cpp',
     'analytics.cpp', 'audit.cpp', 'command.cpp', 'context.cpp', 'controlling.cpp', 'cost.cpp', 'deciding.cpp',

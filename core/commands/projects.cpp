@@ -3,8 +3,10 @@
 
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "config/load.hpp"
 #include "config/toml.hpp"
+#include "config/toml_edit.hpp"
 #include "ledger/listing.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/control.hpp"
@@ -86,7 +88,7 @@ Detection detect_settings(Context& context, const Detect& given) {
   const auto offer = [&](const std::string& table, const std::string& key, const Strings& current,
                          const Strings& found) {
     if (found.empty() || found == current || (!current.empty() && !given.force)) return;
-    text = with_toml_value(text, table, key, json::from(found));
+    text = with_toml_value(text, SettingKey::parse(table) / key, json::from(found));
     result.changes.push_back(fmt::format("{}.{} = {}", table, key, toml_literal(json::from(found))));
   };
   for (std::size_t i = 0; i < repositories.size(); ++i) {
@@ -122,8 +124,8 @@ ProjectView rename(Context& context, const Rename& given) {
       throw Conflict{fmt::format("the project at {} is named {}", other.root.string(), other.name)};
   }
   const std::string text =
-      with_toml_value(read_text_file(ProjectPaths{project.root}.settings(), largest_settings_file), "project",
-                      "name", json::from(name));
+      with_toml_value(read_text_file(ProjectPaths{project.root}.settings(), largest_settings_file),
+                      SettingKey::parse("project.name"), json::from(name));
   if (const Settings settings = load_project_settings(context.machine_settings(), project.root, text);
       settings.project.name != name) {
     settings.refuse("project.name", "this name overrides the one in drudge.toml", Hint{"change it there"});
@@ -168,28 +170,33 @@ ProjectView remove(Context& context, const Remove& given) {
 void add_projects(Commands& commands) {
   commands.push_back(define({"project list", "List the registered projects", Effects::reads, with_paging({})},
                             list, render_projects));
-  commands.push_back(define({"project detect",
-                             "Fill in setup, copy, verify and agent.env from the repository's files",
-                             Effects::writes,
-                             {{"dry_run", "Only show what it would set"},
-                              {"force", "Also replace what is set already", Form::option, {"-f"}}}},
-                            detect_settings, render_detection));
   commands.push_back(
+      needing(Right::safety,
+              destructive(define({"project detect",
+                                  "Fill in setup, copy, verify and agent.env from the repository's files",
+                                  Effects::writes,
+                                  {{"dry_run", "Only show what it would set"},
+                                   {"force", "Also replace what is set already", Form::option, {"-f"}}}},
+                                 detect_settings, render_detection))));
+  commands.push_back(needing(
+      Right::safety,
       define({"project rename",
               "Rename a project, in the ledger and in its drudge.toml",
               Effects::writes,
               {{"old_name", "Its name now", Form::argument}, {"new_name", "Its new name", Form::argument}}},
              rename, [](Page& page, const ProjectView& project) {
                page.line({"The project is now", {project.name, Tone::strong}});
-             }));
-  commands.push_back(define(
-      {"project remove",
-       "Forget a project and nuke its Drudgers; its repositories and branches stay",
-       Effects::writes,
-       {{"name", "The project", Form::argument}, {"force", "Also remove its tasks", Form::option, {"-f"}}}},
-      remove, [](Page& page, const ProjectView& project) {
-        page.line({"Removed the project", {project.name, Tone::strong}});
-      }));
+             })));
+  commands.push_back(needing(
+      Right::safety,
+      destructive(define({"project remove",
+                          "Forget a project and nuke its Drudgers; its repositories and branches stay",
+                          Effects::writes,
+                          {{"name", "The project", Form::argument},
+                           {"force", "Also remove its tasks", Form::option, {"-f"}}}},
+                         remove, [](Page& page, const ProjectView& project) {
+                           page.line({"Removed the project", {project.name, Tone::strong}});
+                         }))));
 }
 
 }  // namespace drudge

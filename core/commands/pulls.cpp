@@ -2,6 +2,7 @@
 #include "commands/define.hpp"
 #include "commands/forges.hpp"
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/tasks.hpp"
@@ -133,17 +134,18 @@ void add_pulls(Commands& commands) {
                              Effects::writes,
                              {task_argument()}},
                             open_pulls, [](Page& page, const Offered& task) { render_state(page, task); }));
-  commands.push_back(define({"pr track",
-                             "Look after an existing pull request: its checks, reviews and conflicts",
-                             Effects::writes,
-                             {pull, {"auto_merge", "Merge it once it is green"}}},
-                            track, render_state));
+  commands.push_back(starting_work(
+      define({"pr track",
+              "Look after an existing pull request: its checks, reviews and conflicts",
+              Effects::writes,
+              {pull, {.key = "auto_merge", .help = "Merge it once it is green", .needs = Right::accept}}},
+             track, render_state)));
   commands.push_back(
       define({"pr list", "List the pull requests that drudge looks after; it does not ask the forge",
               Effects::reads, with_paging({{"all", "Also those that have ended"}})},
              list, render_pulls));
-  commands.push_back(define({"pr untrack", "Leave a tracked pull request alone", Effects::writes, {pull}},
-                            untrack, render_state));
+  commands.push_back(destructive(define(
+      {"pr untrack", "Leave a tracked pull request alone", Effects::writes, {pull}}, untrack, render_state)));
 }
 
 }  // namespace drudge

@@ -3,6 +3,7 @@
 
 #include "commands/groups.hpp"
 #include "commands/packets.hpp"
+#include "commands/rights.hpp"
 #include "ledger/profiles.hpp"
 #include "ledger/tasks.hpp"
 #include "model/seal.hpp"
@@ -229,7 +230,8 @@ void add_routing(Commands& commands) {
               {task_argument(),
                {"required_context", "The bytes of context that a target must hold; 4096 by default"}}},
              route, render_routed));
-  commands.push_back(
+  commands.push_back(needing(
+      Right::safety,
       define({"profile add",
               "Declare a compute profile, or renew one",
               Effects::writes,
@@ -240,11 +242,12 @@ void add_routing(Commands& commands) {
                {"ttl", "Seconds for which the declaration holds; 3600 by default"},
                {"harness", "The harness that it stands for", Form::option, {"--agent"}},
                {"model", "The model that it stands for"}}},
-             declare, render_declared));
+             declare, render_declared)));
   commands.push_back(define({"profile list", "List the declared profiles", Effects::reads, with_paging({})},
                             list, render_profiles));
-  commands.push_back(
-      define({"profile rm", "Remove a profile", Effects::writes, {profile}}, withdraw, render_withdrawn));
+  commands.push_back(needing(
+      Right::safety, destructive(define({"profile rm", "Remove a profile", Effects::writes, {profile}},
+                                        withdraw, render_withdrawn))));
 }
 
 }  // namespace drudge

@@ -70,6 +70,7 @@ Reply start_and_follow(Context& context, StartRequest request, const RunTask& gi
   request.actor = context.caller().name;
   if (release_run_of(context.ledger(), request.task))
     require_right(context.caller(), Right::accept, "go on with a release");
+  request.starter = starter_for(context.caller());
   if (!get_task(context.ledger(), request.task).project_id) request.project = context.project().id;
   if (given.dry_run)
     return reply_with(Rehearsed{rehearse_start(context.site(), request), request.task}, render_rehearsed);
@@ -118,7 +119,8 @@ Reply run_new(Context& context, const RunNew& given) {
     // Whatever would refuse the launch refuses here, before a Task is left behind.
     Transaction transaction{site.ledger};
     id = add_ticket(context, transaction, given, given.id, std::nullopt).task_id;
-    Rehearsal rehearsal = rehearse_start(site, {.task = id, .project = project.id});
+    Rehearsal rehearsal =
+        rehearse_start(site, {.task = id, .project = project.id, .starter = starter_for(context.caller())});
     if (given.dry_run) return reply_with(Rehearsed{std::move(rehearsal), id}, render_rehearsed);
     transaction.commit();
   }
@@ -132,36 +134,38 @@ void add_running(Commands& commands) {
   const Parameter detach{"detach",
                          "Return once it has started, without waiting for the agent's first output"};
   const Parameter dry_run{"dry_run", "Show the Drudger, the commands and the prompt, and start nothing"};
-  commands.push_back(
+  commands.push_back(starting_work(
       define({"run", "Add a task, run it, and follow it until it needs you", Effects::writes,
               with_ticket_fields({{"title", "One line that says what is to be done", Form::argument},
                                   {"id", "Its id; T-1, T-2 and so on by default"},
                                   {"wait", "Follow it, which is the default"},
                                   dry_run})},
-             run_new));
-  commands.push_back(define({"task run",
-                             "Start an agent on a task in INBOX or READY",
-                             Effects::writes,
-                             {task_argument(), wait, dry_run, detach}},
-                            run_task));
-  commands.push_back(define({"task resume",
-                             "Go on with a task in REVIEW or BLOCKED, on the same branch and conversation",
-                             Effects::writes,
-                             {task_argument(),
-                              {.key = "message",
-                               .help = "An answer or feedback for the agent",
-                               .aliases = {"-m"},
-                               .file_option = "--message-file",
-                               .file_limit = longest_description},
-                              wait,
-                              dry_run,
-                              detach}},
-                            resume_task));
-  commands.push_back(define({"task rerun",
-                             "Start a task over, on a new branch; the old one is kept",
-                             Effects::writes,
-                             {task_argument(), wait, dry_run, detach}},
-                            rerun_task));
+             run_new)));
+  commands.push_back(starting_work(define({"task run",
+                                           "Start an agent on a task in INBOX or READY",
+                                           Effects::writes,
+                                           {task_argument(), wait, dry_run, detach}},
+                                          run_task)));
+  commands.push_back(
+      starting_work(define({"task resume",
+                            "Go on with a task in REVIEW or BLOCKED, on the same branch and conversation",
+                            Effects::writes,
+                            {task_argument(),
+                             {.key = "message",
+                              .help = "An answer or feedback for the agent",
+                              .aliases = {"-m"},
+                              .file_option = "--message-file",
+                              .file_limit = longest_description},
+                             wait,
+                             dry_run,
+                             detach}},
+                           resume_task)));
+  commands.push_back(
+      destructive(starting_work(define({"task rerun",
+                                        "Start a task over, on a new branch; the old one is kept",
+                                        Effects::writes,
+                                        {task_argument(), wait, dry_run, detach}},
+                                       rerun_task))));
 }
 
 }  // namespace drudge

@@ -1,4 +1,6 @@
 // config show, config check and plugin list
+#include "commands/settings.hpp"
+
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
 #include "config/toml.hpp"
@@ -76,17 +78,8 @@ struct Checked {
 BOOST_DESCRIBE_STRUCT(Checked, (), (valid, files, warnings))
 
 Checked check(Context& context, const NoParameters&) {
-  const Settings& settings = context.settings();
-  Checked result{.files = settings_files(context),
-                 .warnings = check_plugin_settings(PluginPath::standard(context.home()), settings)};
-  read_prompt_file(settings);
-  for (const std::string& warning : check_notifiers(context.home(), settings))
-    result.warnings.push_back(warning);
-  if (!settings.env_file.empty() && !fs::exists(settings.env_file)) {
-    result.warnings.push_back(
-        fmt::format("{}: there is no file {}", settings.origins.at("env_file"), settings.env_file.string()));
-  }
-  return result;
+  return {.files = settings_files(context),
+          .warnings = check_named_things(context.home(), context.settings())};
 }
 
 void render_checked(Page& page, const Checked& result) {
@@ -133,6 +126,17 @@ void render_plugins(Page& page, const Plugins& result) {
 }
 
 }  // namespace
+
+Strings check_named_things(const fs::path& home, const Settings& settings) {
+  Strings warnings = check_plugin_settings(PluginPath::standard(home), settings);
+  read_prompt_file(settings);
+  for (const std::string& warning : check_notifiers(home, settings)) warnings.push_back(warning);
+  if (!settings.env_file.empty() && !fs::exists(settings.env_file)) {
+    warnings.push_back(
+        fmt::format("{}: there is no file {}", settings.origins.at("env_file"), settings.env_file.string()));
+  }
+  return warnings;
+}
 
 void add_settings(Commands& commands) {
   commands.push_back(

@@ -2,31 +2,20 @@
 #include "commands/audit.hpp"
 #include "commands/groups.hpp"
 #include "commands/listing.hpp"
+#include "commands/needs.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/events.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/latches.hpp"
 #include "ledger/migrations.hpp"
-#include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
-#include "model/lifecycle.hpp"
 #include "session/daemon_record.hpp"
 
 namespace drudge {
 namespace {
 
 constexpr int most_of_each = 10;
-
-struct Need {
-  TaskId id;
-  std::string title;
-  Status status{};
-  std::optional<Phase> phase;
-  std::string reason;
-  std::string next;
-};
-BOOST_DESCRIBE_STRUCT(Need, (), (id, title, status, phase, reason, next))
 
 struct Metrics {
   std::int64_t accepted = 0;
@@ -67,27 +56,7 @@ BOOST_DESCRIBE_STRUCT(Overview, (TaskPage),
                       (database, schema_version, paused, needs_you, in_progress, tasks_by_status, sessions,
                        more_sessions, failures, metrics, needs_login, draining, daemon))
 
-std::vector<Need> find_needs(const Ledger& ledger, std::optional<ProjectId> project) {
-  std::vector<Need> needs;
-  for (const Status status : {Status::blocked, Status::review, Status::accepted}) {
-    for (const Task& task : oldest_tasks(ledger, project, status, most_of_each)) {
-      if (!task.is_under_way() && task.phase != Phase::waiting_blocker && task.phase != Phase::ci_running)
-        needs.push_back(
-            {task.id, task.title, task.status, task.phase, clip(task.reason, KiB), next_command(task)});
-    }
-  }
-  for (const Drudger& drudger : list_drudgers(ledger)) {
-    if (!drudger.session_id || project.value_or(drudger.project_id) != drudger.project_id) continue;
-    if (view_session(get_session(ledger, *drudger.session_id)).outcome != Outcome::needs_babysitting)
-      continue;
-    const Task task = get_task(ledger, *drudger.last_task_id);
-    needs.push_back({task.id, task.title, task.status, task.phase, "its agent has gone quiet",
-                     fmt::format("drudge task runlog {}", task.id)});
-  }
-  return needs;
-}
-
-Overview status(Context& context, const Paging& given) {
+Overview overview(Context& context, const Paging& given) {
   const Ledger& ledger = context.current_site().ledger;
   const auto project = context.caller().project.empty() ? std::nullopt : context.project_id();
   const Snapshot snapshot{ledger};
@@ -96,7 +65,7 @@ Overview status(Context& context, const Paging& given) {
       ledger.file(),
       schema_version(),
       is_paused(ledger),
-      find_needs(ledger, project),
+      find_needs(ledger, project, most_of_each),
       list_tasks(ledger, {.project = project, .status = Status::in_progress, .limit = 2 * most_of_each}),
       count_tasks(ledger, project)};
   const Sessions sessions = newest_sessions(ledger, project, given.rows_wanted());
@@ -175,13 +144,33 @@ void render_overview(Page& page, const Overview& result) {
        {"ledger", result.database.string()}});
 }
 
+struct ShowStatus : Paging {
+  bool watch = false;
+};
+BOOST_DESCRIBE_STRUCT(ShowStatus, (Paging), (watch))
+
+// The ledger's writers wake it. What only time changes, such as an agent going quiet, shows within a second.
+Overview status(Context& context, const ShowStatus& given) {
+  if (!given.watch) return overview(context, given);
+  if (!context.caller().redraw) throw Invalid{"--watch works only on the command line"};
+  const FileWatch writers;
+  writers.watch_release(context.ledger().writers_lock());
+  for (;; writers.wait(Deadline{1s})) {
+    const Reply frame = reply_with(overview(context, given), render_overview);
+    context.caller().redraw(frame.data, frame.render);
+  }
+}
+
 }  // namespace
 
 void add_status(Commands& commands) {
-  commands.push_back(
-      define({"status", "Show what needs you, what is running and what it has cost, in all projects",
-              Effects::reads, with_paging({})},
-             status, render_overview));
+  commands.push_back(define(
+      {"status", "Show what needs you, what is running and what it has cost, in all projects", Effects::reads,
+       with_paging({{.key = "watch",
+                     .help = "Keep it up to date until Ctrl-C",
+                     .aliases = {"-w"},
+                     .endless = true}})},
+      status, render_overview));
 }
 
 }  // namespace drudge

@@ -1,6 +1,7 @@
 // task add, edit, queue, move and rm
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "commands/ticket_fields.hpp"
 #include "commands/waiting.hpp"
@@ -184,6 +185,8 @@ TaskView edit(Context& context, const Edit& given) {
   apply_fields(context.site(), fields, task);
   if (task.scope.empty()) task.scope = {task.id.text};
   check_editable(context.ledger(), before, task);
+  if (before.token_budget && (!task.token_budget || *task.token_budget > *before.token_budget))
+    require_right(context.caller(), Right::safety, "raise a task's budget");
   save_task(transaction, task, "task.updated");
   if (fields.blocks) set_blocks(transaction, task, *fields.blocks);
   transaction.commit();
@@ -325,7 +328,7 @@ void add_tickets(Commands& commands) {
                     .file_only = true},
                    {"in_order", "Make each item of the list depend on the one before"}})},
              add, render_added));
-  commands.push_back(
+  commands.push_back(destructive(
       define({"task edit", "Change a task's fields; a list replaces the old one, and an empty value clears",
               Effects::writes,
               with_ticket_fields(
@@ -337,7 +340,7 @@ void add_tickets(Commands& commands) {
                    {.key = "unblock", .help = "Remove from the tasks that it depends on", .commas = true},
                    {.key = "add_repo", .help = "Add to its repositories", .commas = true},
                    {.key = "remove_repo", .help = "Remove from its repositories", .commas = true}})},
-             edit, render_task));
+             edit, render_task)));
   commands.push_back(define(
       {"task queue",
        "Move tasks from INBOX to READY",
@@ -352,12 +355,12 @@ void add_tickets(Commands& commands) {
                               {"before", "The task that it goes before"},
                               {"after", "The task that it goes after"}}},
                             move, render_state));
-  commands.push_back(
+  commands.push_back(destructive(
       define({"task rm",
               "Remove a task and its run directories; branches with commits stay",
               Effects::writes,
               {task_argument(), {"force", "Stop it first if it is under way", Form::option, {"-f"}}}},
-             remove, render_removed));
+             remove, render_removed)));
 }
 
 }  // namespace drudge

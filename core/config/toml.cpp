@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include "config/setting_key.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -50,18 +51,6 @@ struct Converter {
   }
 };
 
-// toml++ counts lines and characters from 1.
-std::size_t offset_of(std::string_view text, toml::source_position position) {
-  std::size_t offset = 0;
-  for (toml::source_index line = 1; line < position.line; ++line) offset = text.find('\n', offset) + 1;
-  for (toml::source_index column = 1; column < position.column && offset < text.size(); ++column) {
-    do {
-      ++offset;
-    } while (offset < text.size() && (text[offset] & 0xC0) == 0x80);
-  }
-  return offset;
-}
-
 }  // namespace
 
 TomlDocument parse_toml(std::string_view text, const std::string& source) {
@@ -72,32 +61,17 @@ TomlDocument parse_toml(std::string_view text, const std::string& source) {
 }
 
 std::string toml_literal(const json::Value& value) {
-  if (!value.is_array()) return json::write(value);
   Strings items;
-  for (const json::Value& item : value.get_array()) items.push_back(toml_literal(item));
-  return fmt::format("[{}]", join(items, ", "));
-}
-
-std::string with_toml_value(const std::string& text, const std::string& table, const std::string& key,
-                            const json::Value& value) {
-  const toml::table document = parse_table(text, "the settings");
-  const std::string line = fmt::format("{} = {}\n", key, toml_literal(value));
-  std::string edited = text.empty() || text.ends_with('\n') ? text : text + "\n";
-  const toml::table* parent = document.at_path(table).as_table();
-  if (parent == nullptr) {
-    const std::string name = table.substr(0, table.find('['));
-    edited += name == table ? fmt::format("\n[{}]\n{}", name, line) : fmt::format("\n[[{}]]\n{}", name, line);
-  } else if (const toml::node* old = parent->get(key)) {
-    const std::size_t begin = offset_of(edited, old->source().begin);
-    edited.replace(begin, offset_of(edited, old->source().end) - begin, toml_literal(value));
-  } else {
-    edited.insert(edited.find('\n', offset_of(edited, parent->source().begin)) + 1, line);
+  if (value.is_array()) {
+    for (const json::Value& item : value.get_array()) items.push_back(toml_literal(item));
+    return fmt::format("[{}]", join(items, ", "));
   }
-  if (!parse_table(edited, "the edited settings").at_path(table)[key]) {
-    throw Invalid{fmt::format("cannot set {}.{}: its table has no header of its own", table, key),
-                  Hint{"edit the file by hand"}};
+  if (!value.is_object()) return replace_all(json::write(value), "\x7f", "\\u007f");
+  for (const auto& member : value.get_object()) {
+    items.push_back(fmt::format("{} = {}", (SettingKey{} / std::string{member.key()}).text(),
+                                toml_literal(member.value())));
   }
-  return edited;
+  return items.empty() ? "{}" : fmt::format("{{ {} }}", join(items, ", "));
 }
 
 }  // namespace drudge

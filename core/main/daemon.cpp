@@ -226,10 +226,11 @@ Spec serving(std::string name, std::string help) {
 }  // namespace
 
 void add_daemon(Commands& commands) {
-  commands.push_back(define(serving("serve", "Run the scheduler, the dashboard and the HTTP API in the foreground"),
-                            serve, [](Page&, const Served&) {}));
   commands.push_back(
-      define(serving("daemon start", "Run the scheduler, the dashboard and the HTTP API in the background"), start));
+      define(serving("serve", "Run the scheduler, the dashboard and the HTTP API in the foreground"), serve,
+             [](Page&, const Served&) {}));
+  commands.push_back(define(
+      serving("daemon start", "Run the scheduler, the dashboard and the HTTP API in the background"), start));
   commands.push_back(define({.name = "daemon stop",
                              .help = "End the scheduler; running agents go on",
                              .effects = Effects::writes,

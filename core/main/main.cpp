@@ -8,6 +8,7 @@
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "main/daemon.hpp"
+#include "mcp/mcp.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/dispatch.hpp"
 #include "pipeline/forge/sync.hpp"
@@ -52,7 +53,7 @@ void check_settings(const Site& site, const std::string& project) try {
 }
 
 void add_commands_of_fronts() {
-  for (const auto group : {add_daemon, http::add_access, http::add_preview}) add_commands(group);
+  for (const auto group : {add_daemon, http::add_access, http::add_preview, add_mcp}) add_commands(group);
 }
 
 // `internal ROLE LEDGER SUBJECT`. A supervisor or a scheduler of one version may start the next version's

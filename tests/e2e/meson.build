@@ -53,3 +53,10 @@ real_agents_test = executable('real-agents-test', 'real_agents_test.cpp',
   override_options: test_options,
 )
 test('real-agents', real_agents_test, depends: [drudge, plugins], suite: 'agents', timeout: 600)
+
+# Its [sdk] cases need DRUDGE_TEST_MCP, which scripts/test sets.
+steering_test = executable('steering-test', 'configure_test.cpp', 'glance_test.cpp', 'mcp_test.cpp',
+  dependencies: [test_main, world],
+  override_options: test_options,
+)
+test('steering', steering_test, depends: [drudge, plugins], timeout: 600)

@@ -1,5 +1,6 @@
 #include "config/load.hpp"
 #include "config/toml.hpp"
+#include "config/toml_edit.hpp"
 #include "support/catch.hpp"
 #include "util/json_codec.hpp"
 
@@ -84,9 +85,36 @@ TEST_CASE("an env file may have quotes, comments and export") {
   CHECK_THROWS_WITH(read_env_file(file), Has("env:2") && !Has("secret"));
 }
 
-TEST_CASE("setting one key keeps the rest of the file as it was") {
-  CHECK(with_toml_value("[project] # é\nname = 'é'  # mine\n", "project", "name", "a\"b") ==
-        "[project] # é\nname = \"a\\\"b\"  # mine\n");
-  CHECK(with_toml_value("[[r]]\n[[r]]\nx = 1", "r[1]", "y", 2) == "[[r]]\n[[r]]\ny = 2\nx = 1\n");
-  CHECK(with_toml_value("", "agent", "env", json::Array{"A", "B"}) == "\n[agent]\nenv = [\"A\", \"B\"]\n");
+TEST_CASE("setting or removing one key keeps the rest of the file as it was") {
+  struct Edit {
+    std::string before, key, value, after;
+  };
+  const std::vector<Edit> edits{
+      {"[project] # é\nname = 'é'  # mine\n", "project.name", R"("a\"b")",
+       "[project] # é\nname = \"a\\\"b\"  # mine\n"},
+      {"[[r]]\n[[r]]\nx = 1", "r[1].y", "2", "[[r]]\n[[r]]\nx = 1\ny = 2\n"},
+      {"[[r]]\nx = 1\n[t]\n", "r[1].x", "2", "[[r]]\nx = 1\n[t]\n\n[[r]]\nx = 2\n"},
+      {"", "agent.env", R"(["A", "B"])", "[agent]\nenv = [\"A\", \"B\"]\n"},
+      {"# top\n[t]\nx = 1\n", "port", "1", "port = 1\n\n# top\n[t]\nx = 1\n"},
+      {"[t]\nx = [\n  1,\n] # end\n\n# next\n[u]\n", "t.y", "2",
+       "[t]\nx = [\n  1,\n] # end\ny = 2\n\n# next\n[u]\n"},
+      {"t.x = 1 # one\n[u]\n", "t.y", "2", "t.x = 1 # one\nt.y = 2\n[u]\n"},
+      {"t = {x = 1} # one\n", "t.y", "2", "t = { x = 1, y = 2 } # one\n"},
+      {"[a.b]\nx = 1\n", "a.y", "2", "[a.b]\nx = 1\n\n[a]\ny = 2\n"},
+      {"[a.b]\nx = 1\n", "a.\"c.1\".x", "2", "[a.b]\nx = 1\n\n[a.\"c.1\"]\nx = 2\n"},
+      {"x = '''\n[t]\ny = 1\n''' # text\n", "x", "\"z\"", "x = \"z\" # text\n"},
+      {"x = 0x10\n", "x", "16", "x = 0x10\n"},
+      {"[t]\n# why\nx = 1\ny = 2 # kept\n", "t.x", "", "[t]\n# why\ny = 2 # kept\n"},
+      {"[t]\ny = 2 # kept\n", "t.y", "", "[t]\n# kept\n"},
+      {"t = {x = 1, y = 2}\n", "t.y", "", "t = { x = 1 }\n"},
+      {"[[r]] # a\nx = 1\n[[r]]\nx = 2\n", "r[0]", "", "# a\n[[r]]\nx = 2\n"},
+  };
+  for (const Edit& edit : edits) {
+    CAPTURE(edit.before, edit.key);
+    const auto value = edit.value.empty() ? std::nullopt : std::optional{json::parse(edit.value)};
+    CHECK(with_toml_value(edit.before, SettingKey::parse(edit.key), value) == edit.after);
+  }
+  CHECK_THROWS_WITH(with_toml_value("x = 1", SettingKey::parse("x.y"), 2), Has("x is no table"));
+  CHECK_THROWS_WITH(with_toml_value("[[r]]", SettingKey::parse("r[2].x"), 2), Has("r has 1 item"));
+  CHECK_THROWS_WITH(SettingKey::parse("a]\n[b"), Has("not the name of a setting"));
 }
