@@ -86,6 +86,8 @@ std::string starter_settings(const fs::path& root, const Settings& machine, cons
   if (given.forge) {
     text += "\n[forge]\n" + setting("kind", *given.forge);
     text += "# bots = []                       # review bots whose comments the agent acts on\n";
+    if (!ForgeSettings{*given.forge}.is_local())
+      text += "\n[review]\n" + setting("judge", true, "an agent holds the work against each acceptance term");
   }
   return text +
          "\n# [merge]\n# policy = \"auto\"                 # merge without asking once verify passes\n"

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t longest_log_tail = 16 * KiB;
 
 struct TaskStatus : TaskView {
-  // The Session at work, or else the last that was not a check.
+  // The Session at work, or else the last that was neither a check nor a pass.
   std::optional<SessionView> session;
   std::optional<Outcome> outcome;
 };
@@ -26,7 +26,7 @@ TaskStatus status(Context& context, const OneTask& given) {
   context.current_site();
   TaskStatus result{view_task(context, context.task_id(given.id))};
   for (const SessionView& session : result.sessions) {
-    if (session.kind == SessionKind::check && session.ended) continue;
+    if ((session.kind == SessionKind::check || is_pass(session.kind)) && session.ended) continue;
     result.session = session;
     result.outcome = session.outcome;
   }
@@ -138,18 +138,8 @@ Content diff(Context& context, const Diff& given) {
     const bool shows_parked =
         !change.parked.empty() &&
         (task.status == Status::blocked || task.status == Status::ready || task.status == Status::cancelled);
-    const std::string prefix = change.repository == "." ? "" : change.repository + "/";
-    const Strings arguments{"diff",
-                            "--no-color",
-                            "--no-ext-diff",
-                            "--no-textconv",
-                            "--ignore-submodules=none",
-                            given.stat ? "--stat" : "--patch",
-                            "--src-prefix=a/" + prefix,
-                            "--dst-prefix=b/" + prefix,
-                            change.base.text,
-                            (shows_parked ? change.parked : change.head).text};
-    if (const std::string text = git.run(arguments); !text.empty()) result.content += text + "\n";
+    if (shows_parked) change.head = change.parked;
+    result.content += diff_of(git, change, given.stat ? "--stat" : "--patch");
   }
   return result;
 }

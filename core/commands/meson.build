@@ -10,6 +10,7 @@ commands = declare_dependency(
     'listing.cpp', 'logs.cpp', 'notifying.cpp', 'packets.cpp', 'page.cpp', 'planning.cpp', 'projects.cpp',
     'pulls.cpp', 'reporting.cpp', 'routing.cpp', 'running.cpp', 'sandboxes.cpp', 'schemas.cpp',
     'settings.cpp', 'staging.cpp', 'status.cpp', 'task_view.cpp', 'ticket_fields.cpp', 'tickets.cpp',
+    'pass_view.cpp',
     'passes.cpp',
     'topology.cpp', 'waiting.cpp', 'work.cpp',
     'deployments.cpp', 'releases.cpp',

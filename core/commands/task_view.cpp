@@ -58,7 +58,7 @@ std::string warning_about(const Session& session, bool quiet) {
 std::vector<RefusedHost> refused_hosts(const Sessions& sessions) {
   std::vector<RefusedHost> refused;
   for (const Session& session : sessions) {
-    if (session.runs_agent()) refused.clear();
+    if (session.writes()) refused.clear();
     for (const std::string& host :
          session.run_dir.empty() ? Strings{} : RunDirectory{session.run_dir}.refused_hosts()) {
       if (std::ranges::count(refused, host, &RefusedHost::host) == 0)
@@ -137,6 +137,7 @@ TaskView view_task(Context& context, const TaskId& id) {
   if (const auto issue = issue_of(ledger, task.id)) view.issue = issue->url;
   view.refused_hosts = refused_hosts(sessions);
   view.kept = kept_of(ledger, task.id);
+  view.passes = view_passes(ledger, task, sessions);
   view.decisions = decisions_of(ledger, task.id);
   view.created_at_iso = iso(view.created_at = task.created_at);
   view.updated_at_iso = iso(view.updated_at = task.updated_at);
@@ -195,7 +196,7 @@ void render_sessions(Page& page, const std::vector<SessionView>& sessions) {
                     format_duration(std::chrono::ceil<std::chrono::seconds>(from_seconds(session.seconds))),
                     session.tokens == 0 ? "" : std::to_string(session.tokens),
                     cost_in_words(session.cost_usd, session.cost_estimated),
-                    session.error.empty() ? session.last_message : session.error});
+                    session.error.empty() && !is_pass(session.kind) ? session.last_message : session.error});
   }
   page.table({"  #", "KIND", "BY", "OUTCOME", "TIME", "TOKENS", "COST", "LAST WORDS"}, rows);
 }
@@ -225,6 +226,7 @@ void render_task(Page& page, const TaskView& task) {
                {"  added", local_time(task.created_at)}});
   if (!task.description.empty()) page.section("Description", task.description);
   if (!task.summary.empty()) page.section("The agent's summary", task.summary);
+  render_passes(page, task.passes);
   if (!task.sessions.empty()) {
     page.section("Sessions");
     render_sessions(page, task.sessions);

@@ -3,6 +3,7 @@
 
 #include "commands/command.hpp"
 #include "model/session.hpp"
+#include "commands/pass_view.hpp"
 
 namespace drudge {
 
@@ -80,6 +81,7 @@ struct TaskView : Ticket, Spend {
   std::vector<ChangeView> changes;
   std::vector<Kept> kept;
   std::vector<Decision> decisions;
+  PassesView passes;
   // By the sandbox, since the last agent started.
   std::vector<RefusedHost> refused_hosts;
   Instant created_at;
@@ -91,7 +93,7 @@ struct TaskView : Ticket, Spend {
 };
 BOOST_DESCRIBE_STRUCT(TaskView, (Ticket, Spend),
                       (task_id, status, phase, reason, next, project, branch, attempts, summary,
-                       pull_requests, issue, blocks, children, sessions, changes, kept, decisions,
+                       pull_requests, issue, blocks, children, sessions, changes, kept, decisions, passes,
                        refused_hosts, created_at, updated_at, created_at_iso, updated_at_iso, actions))
 
 TaskView view_task(Context& context, const TaskId& id);

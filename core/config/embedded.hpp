@@ -12,6 +12,7 @@ std::string_view ticket_schema();
 std::string_view packet_schema();
 std::string_view manifest_schema();
 std::string_view sandbox_schema();
+std::string_view answer_schemas();
 std::string_view handoff_schema();
 
 }  // namespace drudge::embedded

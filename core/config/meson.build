@@ -7,6 +7,7 @@ foreach name, file : {
   'packet_schema': 'config/schemas/packet.json',
   'manifest_schema': 'config/schemas/manifest.json',
   'sandbox_schema': 'config/schemas/sandbox.json',
+  'answer_schemas': 'config/schemas/answers.json',
   'handoff_schema': 'config/schemas/handoff.json',
 }
   config_files += configure_file(input: embedding, output: name + '.cpp',

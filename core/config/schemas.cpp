@@ -50,10 +50,9 @@ std::string_view schema_text(SchemaName name) {
 
 // Valijson matches a `pattern` by std::regex, whose stack grows with the match, and does so even after
 // `maxLength` has failed. So each pattern in the schemas is anchored and bounds its own length.
-Strings schema_errors(SchemaName name, json::Value document) {
+Strings schema_errors(const json::Value& definition, json::Value document) {
   using valijson::adapters::BoostJsonAdapter;
   make_whole_numbers_integers(document);
-  const json::Value definition = json::parse(schema_text(name));
   valijson::Schema schema;
   valijson::SchemaParser{}.populateSchema(BoostJsonAdapter{definition}, schema);
   valijson::ValidationResults results;
@@ -65,6 +64,10 @@ Strings schema_errors(SchemaName name, json::Value document) {
     errors.push_back(clip(fmt::format("{}: {}", path_of(error.context), error.description), longest_error));
   }
   return errors;
+}
+
+Strings schema_errors(SchemaName name, json::Value document) {
+  return schema_errors(json::parse(schema_text(name)), std::move(document));
 }
 
 }  // namespace drudge

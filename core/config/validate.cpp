@@ -191,6 +191,12 @@ void validate(const Settings& settings) {
   rules.not_negative(settings.forge.reruns, "forge.reruns");
   rules.require(!trim(settings.forge.queue_label).empty() && !contains(settings.forge.queue_label, ","),
                 "forge.queue_label", "must be a name with no comma");
+  rules.each(
+      settings.triage.labels, "triage.labels",
+      [&](const std::string& label) {
+        return !trim(label).empty() && !contains(label, ",") && lower(label) != lower(settings.forge.queue_label);
+      },
+      "must be a name with no comma, other than forge.queue_label");
   check_credentials(rules, settings.credentials);
   rules.each(
       settings.http.hosts, "http.hosts",

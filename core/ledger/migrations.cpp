@@ -33,7 +33,7 @@ CREATE INDEX tasks_by_project_status ON tasks (project_id, status);
 CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
 CREATE INDEX tasks_in_queue ON tasks (priority, place) WHERE status = 'READY' AND NOT early;
 CREATE INDEX tasks_in_project_queue ON tasks (project_id, priority, place) WHERE status = 'READY' AND NOT early;
-CREATE INDEX tasks_between_sessions ON tasks (updated_at) WHERE phase IN ('verifying', 'retrying', 'merging');
+CREATE INDEX tasks_between_sessions ON tasks (updated_at) WHERE phase IN ('planning', 'verifying', 'retrying', 'merging');
 CREATE INDEX tasks_in_line ON tasks (line_place) WHERE line_place IS NOT NULL;
 
 CREATE TABLE task_counts (
@@ -251,6 +251,17 @@ CREATE TABLE effects (
 CREATE INDEX queued_comments ON effects (repository) WHERE state != 'published';
 )sql";
 
+constexpr std::string_view pass_schema = R"sql(
+CREATE TABLE passes (
+  serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
+  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
+  session_id TEXT UNIQUE COLLATE NOCASE, kind TEXT, state TEXT, harness TEXT, model TEXT, fix INTEGER, queue INTEGER,
+  by_person INTEGER, truncated INTEGER, sent INTEGER, created INTEGER, basis TEXT, heads TEXT, error TEXT,
+  question TEXT, terms TEXT, answer TEXT
+);
+CREATE INDEX passes_by_task ON passes (task_id);
+)sql";
+
 constexpr std::string_view recency_schema = R"sql(
 CREATE INDEX tasks_by_change ON tasks (status, updated_at);
 CREATE INDEX tasks_by_project_change ON tasks (project_id, status, updated_at);
@@ -301,8 +312,8 @@ CREATE TABLE playbooks (
 );
 )sql";
 
-constexpr std::array steps{first_schema, context_schema, scheduler_schema, delivery_schema,
-                           forge_schema, recency_schema, prompt_schema,    shipping_schema};
+constexpr std::array steps{first_schema,   context_schema, scheduler_schema, delivery_schema, forge_schema,
+                           recency_schema, prompt_schema,  shipping_schema,  pass_schema};
 
 }  // namespace
 

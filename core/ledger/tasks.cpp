@@ -131,7 +131,7 @@ std::vector<TaskId> tasks_in_pipeline(const Ledger& ledger) {
   return rows::column<TaskId>(
       ledger,
       "SELECT id FROM (SELECT id, line_place, updated_at FROM tasks INDEXED BY tasks_between_sessions "
-      "WHERE phase IN ('verifying', 'retrying', 'merging') "
+      "WHERE phase IN ('planning', 'verifying', 'retrying', 'merging') "
       "UNION SELECT id, line_place, updated_at FROM drudgers CROSS JOIN tasks ON id = last_task_id "
       "WHERE session_id IS NOT NULL) ORDER BY line_place NULLS LAST, updated_at");
 }

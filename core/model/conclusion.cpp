@@ -78,7 +78,30 @@ class Conclusion {
     }
   }
 
+  void of_pass() {
+    if (!findings_.ending) return end_pass(Outcome::interrupted, "its supervisor died");
+    const Ending& ending = *findings_.ending;
+    if (ending.cause == Cause::stopped) return end_pass(Outcome::stopped, ending.problem, Phase::stopped);
+    if (ending.cause == Cause::ceiling) return end_pass(Outcome::stopped, ending.problem, Phase::queued);
+    if (digest_.refusal) {
+      session_.refusal = digest_.refusal->kind;
+      return end_pass(Outcome::never_got_going, refusal_in_words(session_, *digest_.refusal), Phase::queued);
+    }
+    if (ending.stage < Stage::agent || ending.cause == Cause::no_output)
+      return end_pass(Outcome::never_got_going, with_output(ending));
+    if (ending.is_clean() && ending.problem.empty()) return end_pass(Outcome::finished, "");
+    const bool met_a_limit = ending.cause != Cause::exited && ending.cause != Cause::error;
+    end_pass(met_a_limit ? Outcome::stopped : Outcome::failed, with_output(ending));
+  }
+
  private:
+  // Only a Task that is under way for the sake of this pass leaves its phase, to wait.
+  void end_pass(Outcome outcome, const std::string& why, std::optional<Phase> waits_in = {}) {
+    session_.outcome = outcome;
+    session_.error = why;
+    if (waits_in && task_.is_under_way() && task_.phase == session_.phase_before) task_.move_to(waits_in, why);
+  }
+
   void end(Outcome outcome, std::optional<Phase> phase, const std::string& why) {
     session_.outcome = outcome;
     session_.error = why;
@@ -186,6 +209,7 @@ void conclude(Session& session, Task& task, Changes& changes, const Findings& fi
     session.duration = findings.ending->elapsed;
     if (findings.ending->cause != Cause::error) session.exit_code = findings.ending->exit_code;
   }
+  if (session.is_read_only()) return Conclusion{session, task, findings}.of_pass();
   if (session.runs_agent()) remember_conversation(session, task, findings);
   if (!task.is_under_way()) {
     session.outcome = Outcome::stopped;

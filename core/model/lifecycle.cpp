@@ -92,6 +92,12 @@ void hand_back(Task& task, const Changes& changes) {
   task.move_to(Phase::verifying);
 }
 
+bool wants(const Task& task, const Session& session) {
+  const bool has_stepped_in = task.phase != session.phase_before &&
+                              (task.phase == Phase::stopped || task.phase == Phase::taken || task.phase == Phase::aborted);
+  return task.is_under_way() || (session.is_read_only() && !has_stepped_in);
+}
+
 bool has_attempts_left(const Task& task, int attempt_limit) {
   return attempt_limit == 0 || task.attempts < attempt_limit;
 }

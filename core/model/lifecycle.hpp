@@ -21,6 +21,9 @@ void cancel(Task& task, std::string_view why);
 void take(Task& task, std::string_view actor);
 void hand_back(Task& task, const Changes& changes);
 
+// Whether its working Session is to go on. A pass may run while the Task rests, until a person steps in.
+bool wants(const Task& task, const Session& session);
+
 // Gives the Task back to its agent, or blocks it in `blocked` when no attempt is left. A limit of 0 is none.
 void send_back(Task& task, Order order, Phase blocked, int attempt_limit);
 bool has_attempts_left(const Task& task, int attempt_limit);

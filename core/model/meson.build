@@ -7,6 +7,7 @@ model = declare_dependency(
     'manifest.cpp', 'notification.cpp', 'outline.cpp', 'packet.cpp', 'progress.cpp', 'routing.cpp',
     'seal.cpp', 'session.cpp', 'task.cpp', 'ticket.cpp', 'ticket_file.cpp', 'todo_list.cpp', 'usage.cpp',
     'version.cpp',
+    'answers.cpp', 'pass.cpp', 'test_guard.cpp', 'triage.cpp',
     dependencies: [util, yaml],
   ),
 )

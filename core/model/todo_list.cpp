@@ -35,7 +35,7 @@ std::vector<TodoItem> open_items(std::string_view markdown) {
     is_open = lower((*match)[2]) != "x" && !trim((*match)[3]).empty();
     const std::string title{trim((*match)[3])};
     const int namesakes = seen[title]++;
-    if (is_open) items.push_back({title, {}, namesakes});
+    if (is_open) items.push_back({title, {}, namesakes, !(*match)[2].empty()});
   }
   for (TodoItem& found : items) found.details = std::string{trim(found.details)};
   return items;

@@ -11,6 +11,7 @@ struct TodoItem {
   std::string details;
   // How many items before it, open or not, have the same title.
   int namesakes = 0;
+  bool has_box = false;
 };
 
 // The outermost list items, bulleted or numbered, but for those that are ticked. Code blocks hold no items.

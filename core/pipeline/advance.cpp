@@ -6,9 +6,12 @@
 #include "ledger/events.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
+#include "ledger/sessions.hpp"
 #include "ledger/shipping.hpp"
+#include "model/lifecycle.hpp"
 #include "pipeline/clashes.hpp"
 #include "pipeline/merge.hpp"
+#include "pipeline/passes.hpp"
 #include "pipeline/polish.hpp"
 #include "pipeline/record.hpp"
 #include "pipeline/review.hpp"
@@ -16,6 +19,7 @@
 #include "session/close_out.hpp"
 #include "session/launch.hpp"
 #include "session/liveness.hpp"
+#include "session/owed_pass.hpp"
 #include "util/log.hpp"
 #include "util/secrets.hpp"
 #include "workspace/pool.hpp"
@@ -47,6 +51,7 @@ bool take_step(Site& site, Task task) {
     case Step::check_head: return check(Subject::head);
     case Step::check_base: return check(Subject::base);
     case Step::check_candidates: return check(Subject::candidate);
+    case Step::pass: return launch_pass(site, project, facts.task, facts.changes, *facts.owed_pass);
     case Step::polish: polish_changes(site, project, std::move(facts)); break;
     case Step::review: request_review(site, project, std::move(facts)); break;
     case Step::step_aside: wait_for_blocker(site, std::move(facts.task)); break;
@@ -73,6 +78,12 @@ bool try_to_advance(Site& site, const TaskId& id) try {
 
 }  // namespace
 
+bool wants_its_session(const Ledger& ledger, const Task& task) {
+  if (task.is_under_way()) return true;
+  const auto drudger = drudger_occupied_by(ledger, task.id);
+  return drudger && wants(task, get_session(ledger, *drudger->session_id));
+}
+
 Facts gather_facts(const Ledger& ledger, const Settings& settings, Task task) {
   Facts facts{.task = std::move(task)};
   facts.changes = changes_of(ledger, facts.task.id);
@@ -82,14 +93,14 @@ Facts gather_facts(const Ledger& ledger, const Settings& settings, Task task) {
                               !unmet_dependencies(ledger, facts.task.id).empty();
   facts.release_is_due =
       std::ranges::none_of(facts.changes, &Change::needs_merging) && awaits_publishing(ledger, facts.task.id);
+  facts.owed_pass = owed_pass(ledger, settings, facts.task, facts.changes);
   return facts;
 }
 
 void set_aside(Site& site, const TaskLock&, const TaskId& id, const std::exception& failure) {
   const auto* error = dynamic_cast<const Error*>(&failure);
   const auto* held = dynamic_cast<const HeldBack*>(&failure);
-  const bool only_waits =
-      held != nullptr && (held->obstacle.ends_at || held->obstacle.phase == Phase::paused);
+  const bool only_waits = held != nullptr && held->only_waits();
   Transaction transaction{site.ledger};
   Task task = get_task(site.ledger, id);
   if (only_waits) {
@@ -107,7 +118,7 @@ Task settle(Site& site, const TaskLock&, const TaskId& id) {
   if (const auto drudger = drudger_occupied_by(site.ledger, id)) {
     const SessionId& session = *drudger->session_id;
     if (is_alive(site.ledger, session)) {
-      if (Task task = get_task(site.ledger, id); task.is_under_way()) return task;
+      if (Task task = get_task(site.ledger, id); wants_its_session(site.ledger, task)) return task;
       stop_and_wait(site.ledger, session);
     }
     close_out(site, session);
@@ -142,7 +153,7 @@ std::vector<TaskId> advance_all(Site& site, Busy busy) {
     return busy == Busy::skip && TaskLock::is_held(site.ledger, id);
   };
   const auto is_wanted = [&](const TaskId& id) {
-    return find_task(site.ledger, id).value_or(Task{}).is_under_way();
+    return wants_its_session(site.ledger, find_task(site.ledger, id).value_or(Task{}));
   };
   for (bool again = true; std::exchange(again, false);) {
     // Those in a line come first, so that they get a Drudger that has just been freed.

@@ -10,6 +10,9 @@ namespace drudge {
 // longer wants, and notes merges. It starts nothing and reads no settings.
 Task settle(Site& site, const TaskLock& lock, const TaskId& id);
 
+// Whether the Session that occupies the Task, if any, is to go on.
+bool wants_its_session(const Ledger& ledger, const Task& task);
+
 // What `next_step` needs to know of the Task. It runs no git and loads no plugin.
 Facts gather_facts(const Ledger& ledger, const Settings& settings, Task task);
 

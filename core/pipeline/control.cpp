@@ -51,6 +51,16 @@ void mark_stopped(Transaction& transaction, Task& task, const std::string& actor
   save_task(transaction, task, "task.stopped", {{"actor", actor}});
 }
 
+// Ends a pass that runs while its Task rests, and leaves the Task as it is. False when there is none.
+bool stop_pass(Site& site, const TaskLock& lock, const TaskId& id) {
+  if (!find_task(site.ledger, id) || settle(site, lock, id).is_under_way()) return false;
+  const auto drudger = drudger_occupied_by(site.ledger, id);
+  if (!drudger) return false;
+  stop_and_wait(site.ledger, *drudger->session_id);
+  settle(site, lock, id);
+  return true;
+}
+
 Git git_of(const Site& site, const Task& task, const Change& change) {
   return Git{below(get_project(site.ledger, *task.project_id).root, change.repository)};
 }
@@ -58,8 +68,8 @@ Git git_of(const Site& site, const Task& task, const Change& change) {
 }  // namespace
 
 void stop_task(Site& site, const TaskId& id, const std::string& actor) {
-  interrupt(site, TaskLock{site.ledger, id}, id,
-            [&](Transaction& transaction, Task& task) { mark_stopped(transaction, task, actor); });
+  if (const TaskLock lock{site.ledger, id}; !stop_pass(site, lock, id))
+    interrupt(site, lock, id, [&](Transaction& transaction, Task& task) { mark_stopped(transaction, task, actor); });
   advance_all(site, Busy::wait);
 }
 
@@ -81,6 +91,9 @@ std::vector<TaskId> stop_all(Site& site, const std::string& actor) {
     stopped.push_back(id);
     if (const auto drudger = drudger_occupied_by(site.ledger, id))
       ask_to_stop(site.ledger, *drudger->session_id);
+  }
+  for (const TaskId& id : tasks_in_pipeline(site.ledger)) {
+    if (stop_pass(site, TaskLock{site.ledger, id}, id)) stopped.push_back(id);
   }
   advance_all(site, Busy::wait);
   return stopped;
@@ -133,6 +146,7 @@ void hand_task_back(Site& site, const TaskId& id, const std::string& actor) {
 
 void delete_task(Site& site, const TaskId& id) {
   const TaskLock lock{site.ledger, id};
+  stop_pass(site, lock, id);
   const Task task = settle(site, lock, id);
   if (task.is_under_way()) {
     throw Conflict{fmt::format("cannot remove {}: it is {}", id, task.state()),

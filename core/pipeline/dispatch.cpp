@@ -7,6 +7,8 @@
 #include "pipeline/advance.hpp"
 #include "pipeline/merge.hpp"
 #include "session/launch.hpp"
+#include "pipeline/passes.hpp"
+#include "ledger/projects.hpp"
 
 namespace drudge {
 namespace {
@@ -34,7 +36,7 @@ void dispatch(Site& site, const TaskId& id) {
   const TaskLock lock{site.ledger, id};
   if (!find_task(site.ledger, id)) return;
   const Task task = settle(site, lock, id);
-  if (task.status != Status::ready || !task.owner.empty()) return;
+  if (task.status != Status::ready || !task.owner.empty() || drudger_occupied_by(site.ledger, id)) return;
   try {
     const Project project = project_of(site, task);
     fetch_bases(site, project, task);
@@ -43,7 +45,7 @@ void dispatch(Site& site, const TaskId& id) {
       advance(site, lock, id);
     } else {
       try_launch(site, project,
-                 draft_agent_session(site, project, task, changes_of(site.ledger, id), Starter::scheduler));
+                 draft_start(site, project, task, changes_of(site.ledger, id), Starter::scheduler));
     }
   } catch (const HeldBack&) {
     return;

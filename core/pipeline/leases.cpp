@@ -74,6 +74,7 @@ Session start_lease(Site& site, const TaskId& id, const std::string& owner, Dura
   Transaction transaction{site.ledger};
   Task task = get_task(site.ledger, id);
   if (task.status != Status::inbox && task.status != Status::ready) refuse_in_state("start", task);
+  check_no_session(site.ledger, id, "start");
   check_gates(site.ledger, task, settings, Starter::outside);
   Session session{.id = {random_hex(32)},
                   .task_id = task.id,

@@ -3,6 +3,7 @@ pipeline = declare_dependency(
   link_with: static_library('pipeline',
     'advance.cpp', 'clashes.cpp', 'control.cpp', 'decide.cpp', 'dispatch.cpp', 'leases.cpp', 'merge.cpp',
     'next_step.cpp', 'polish.cpp', 'record.cpp', 'review.cpp', 'start.cpp', 'upkeep.cpp',
+    'passes.cpp', 'forge/triage.cpp',
     'notifiers.cpp', 'notify.cpp',
     'forge/checks.cpp', 'forge/display.cpp', 'forge/feedback.cpp', 'forge/intake.cpp', 'forge/merging.cpp',
     'forge/news.cpp', 'forge/publish.cpp', 'forge/round.cpp', 'forge/sync.cpp', 'forge/tend.cpp',

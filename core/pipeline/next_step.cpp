@@ -18,8 +18,8 @@ Step while_verifying(const Facts& facts, const Settings& settings) {
   if (facts.task.order) return with_drudger(facts, Step::check_base);
   const bool unchecked =
       any_unmerged(facts.changes, [](const Change& change) { return change.verified != change.head; });
-  return unchecked && has_verify_commands(facts.changes, settings) ? with_drudger(facts, Step::check_head)
-                                                                   : Step::review;
+  if (unchecked && has_verify_commands(facts.changes, settings)) return with_drudger(facts, Step::check_head);
+  return facts.owed_pass ? with_drudger(facts, Step::pass) : Step::review;
 }
 
 Step while_merging(const Facts& facts, const Settings& settings) {
@@ -53,6 +53,8 @@ bool awaits_check(const Changes& changes, const Settings& settings) {
 }
 
 Step next_step(const Facts& facts, const Settings& settings) {
+  if (facts.task.phase == Phase::planning)
+    return with_drudger(facts, facts.owed_pass ? Step::pass : Step::start_agent);
   if (facts.task.phase == Phase::retrying)
     return facts.first_in_line ? with_drudger(facts, Step::start_agent) : Step::wait;
   if (facts.release_is_due && (facts.task.phase == Phase::verifying || facts.task.phase == Phase::merging))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/settings.hpp"
-#include "model/task.hpp"
+#include "model/pass.hpp"
 
 namespace drudge {
 
@@ -12,6 +12,7 @@ enum class Step {
   polish,
   check_head,
   check_base,
+  pass,
   review,
   step_aside,
   make_candidates,
@@ -19,7 +20,7 @@ enum class Step {
   land,
   release
 };
-BOOST_DESCRIBE_ENUM(Step, wait, start_agent, polish, check_head, check_base, review, step_aside,
+BOOST_DESCRIBE_ENUM(Step, wait, start_agent, polish, check_head, check_base, pass, review, step_aside,
                     make_candidates, check_candidates, land, release)
 
 struct Facts {
@@ -31,6 +32,7 @@ struct Facts {
   bool blocker_is_unmerged = false;
   // Its agent has reported a release, and nothing is left to merge.
   bool release_is_due = false;
+  std::optional<PassRequest> owed_pass;
 };
 
 Step next_step(const Facts& facts, const Settings& settings);

@@ -13,6 +13,9 @@
 #include "pipeline/record.hpp"
 #include "util/json_codec.hpp"
 #include "workspace/repository.hpp"
+#include "pipeline/passes.hpp"
+#include "session/owed_pass.hpp"
+#include "ledger/passes.hpp"
 
 namespace drudge {
 namespace {
@@ -71,7 +74,10 @@ void offer(Site& site, const Project& project, Task& task, const Changes& change
                                          : !evidence.passed.empty()
                                              ? evidence.passed
                                              : "no verify command is set, so nothing has checked it");
-  const bool is_accepted = is_auto && objection.empty();
+  look_at_tests(site, project, task, changes);
+  const Passes passes = passes_of(site.ledger, task.id);
+  tell_objections(passes, task, changes);
+  const bool is_accepted = is_auto && objection.empty() && !is_held_back(passes, task, changes, project.settings);
   if (!is_accepted) note_clashes(site.ledger, task);
   Transaction transaction{site.ledger};
   save_task(transaction, task, "task.review");

@@ -12,6 +12,7 @@
 #include "pipeline/advance.hpp"
 #include "pipeline/leases.hpp"
 #include "pipeline/review.hpp"
+#include "pipeline/passes.hpp"
 
 namespace drudge {
 namespace {
@@ -52,6 +53,7 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
   Task task = settle(site, lock, request.task);
   const Changes changes = changes_of(site.ledger, task.id);
   prepare(site, request, task, changes);
+  check_no_session(site.ledger, task.id, "start");
   const Project project = project_of(site, task);
   fetch_bases(site, project, task);
   const auto decide = [&](Transaction& transaction) {
@@ -72,7 +74,7 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
     return std::nullopt;
   }
   return launch(site, project,
-                draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes,
+                draft_start(site, project, task, request.how == Start::rerun ? Changes{} : changes,
                                     request.starter),
                 decide);
 }

@@ -83,7 +83,7 @@ class Planner {
     bool is_stalled = true;
     bool waits_in_line = false;
     if (drudger) {
-      is_stalled = !is_alive(ledger_, *drudger->session_id) || !task.is_under_way();
+      is_stalled = !is_alive(ledger_, *drudger->session_id) || !wants_its_session(ledger_, task);
     } else if (project != situation_.projects.end()) {
       const Facts facts = gather_facts(ledger_, project->second.settings, task);
       is_stalled = next_step(facts, project->second.settings) != Step::wait;

@@ -52,7 +52,7 @@ void climb(const Ledger& ledger, const Settings& settings, const Task& task, Cas
   const Strings ladder = ladder_of(settings, casting.harness);
   if (ladder.empty()) return;
   const auto failures = std::ranges::count_if(sessions_of(ledger, task.id), [](const Session& session) {
-    return session.outcome == Outcome::failed && session.subject != Subject::base;
+    return session.outcome == Outcome::failed && session.subject != Subject::base && !session.is_read_only();
   });
   if (failures == 0) return;
   const auto first = std::ranges::find(
@@ -83,6 +83,16 @@ Casting cast(const Ledger& ledger, const Settings& settings, const Task& task,
   }
   if (casting.harness == preferred.harness) casting.model = preferred.model;
   if (casting.harness != preferred.harness || task.model.empty()) climb(ledger, settings, task, casting);
+  return casting;
+}
+
+Casting cast_pass(const Ledger& ledger, const Settings& settings, const Task& task, const PassRequest& request,
+                  const std::vector<Latch>& latches) {
+  if (request.harness.empty() && request.model.empty()) return cast(ledger, settings, task, latches);
+  Casting casting{request.harness.empty() ? first_choice(ledger, settings, task).harness : request.harness,
+                  request.model};
+  if (const auto latch = std::ranges::find(latches, casting.harness, &Latch::harness); latch != latches.end())
+    casting.latch = *latch;
   return casting;
 }
 

@@ -6,6 +6,7 @@
 #include "ledger/ledger.hpp"
 #include "model/latch.hpp"
 #include "model/task.hpp"
+#include "model/pass.hpp"
 
 namespace drudge {
 
@@ -21,6 +22,10 @@ struct Casting {
 // agent.fallback, the one that has the Task's conversation comes first, and one in `latches` is passed over.
 Casting cast(const Ledger& ledger, const Settings& settings, const Task& task,
              const std::vector<Latch>& latches);
+
+// The same, unless the pass names a harness or a model, for which nothing stands in.
+Casting cast_pass(const Ledger& ledger, const Settings& settings, const Task& task, const PassRequest& request,
+                  const std::vector<Latch>& latches);
 
 std::vector<Latch> closed_latches(const Ledger& ledger, Instant time);
 

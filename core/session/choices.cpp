@@ -41,6 +41,7 @@ Harness choose_harness(const PluginPath& plugins, const Settings& settings, cons
   given.erase("ladder");
   const std::string key = given.erase("plugin") > 0                 ? fmt::format("agents.{}.plugin", name)
                           : name == settings.agent.harness          ? "agent.harness"
+                          : name == settings.review.audit_harness   ? "review.audit_harness"
                           : contains(settings.agent.fallback, name) ? "agent.fallback"
                                                                     : "";
   const Plugin plugin = load_named(plugins, PluginKind::agent, plugin_behind(settings, name), settings, key);
@@ -105,6 +106,7 @@ Strings check_plugin_settings(const PluginPath& plugins, const Settings& setting
   Strings warnings;
   choose_harness(plugins, settings, settings.agent.harness);
   for (const std::string& name : settings.agent.fallback) choose_harness(plugins, settings, name);
+  if (!settings.review.audit_harness.empty()) choose_harness(plugins, settings, settings.review.audit_harness);
   for (const auto& [name, table] : settings.agents) {
     if (plugins.find(PluginKind::agent, plugin_behind(settings, name))) {
       choose_harness(plugins, settings, name);

@@ -18,6 +18,7 @@
 #include "session/releasing.hpp"
 #include "util/json_codec.hpp"
 #include "workspace/repository.hpp"
+#include "session/pass_outcome.hpp"
 
 namespace drudge {
 namespace {
@@ -90,7 +91,7 @@ class CloseOut {
     for (const Worktree& worktree : worktrees) {
       const Change* change = change_in(worktree);
       clean(worktree, change);
-      if (change != nullptr && session_.runs_agent() && !change->has_work())
+      if (change != nullptr && session_.writes() && !change->has_work())
         delete_branch(worktree.origin(), change->branch, change->head);
     }
   }
@@ -102,10 +103,13 @@ class CloseOut {
     for (const Worktree& worktree : worktrees) {
       if (worktree.health() == Health::usable) directories.push_back(worktree.path());
     }
-    if (findings_.digest.stage >= Stage::agent) store_handback(read_handback(directories), directory_.path());
+    // What a pass's agent changes is worth no more than what setup makes.
+    const Stage reached =
+        session_.is_read_only() ? std::min(findings_.digest.stage, Stage::setup) : findings_.digest.stage;
+    if (reached >= Stage::agent) store_handback(read_handback(directories), directory_.path());
     for (const Worktree& worktree : worktrees) {
-      const bool holds_work = findings_.digest.stage >= Stage::agent && worktree.health() == Health::usable;
-      std::ranges::move(collect(worktree, session_.task_id, change_in(worktree), findings_.digest.stage,
+      const bool holds_work = reached >= Stage::agent && worktree.health() == Health::usable;
+      std::ranges::move(collect(worktree, session_.task_id, change_in(worktree), reached,
                                 provided[worktree.repository()]),
                         std::back_inserter(kept));
       if (holds_work && worktree.health() != Health::usable) {
@@ -133,10 +137,11 @@ class CloseOut {
     if (!findings_.ending)
       session_.duration = directory_.last_activity().value_or(session_.started_at) - session_.started_at;
     conclude(session_, task, changes_, findings_);
+    if (session_.is_read_only()) record_outcome(transaction, session_, task, changes_);
     if (session_.runs_agent())
       update_latch(transaction, session_, session_.refusal ? findings_.digest.refusal : std::nullopt);
     if (!trouble_.empty() && task.is_under_way()) {
-      if (session_.runs_agent() && !task.order) task.order.emplace();
+      if (session_.writes() && !task.order) task.order.emplace();
       task.move_to(Phase::tool, trouble_);
     }
     if (session_.kind == SessionKind::release)

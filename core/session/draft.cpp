@@ -17,6 +17,7 @@
 #include "util/json_codec.hpp"
 #include "workspace/candidate.hpp"
 #include "workspace/repository.hpp"
+#include "session/pass_draft.hpp"
 
 namespace drudge {
 namespace {
@@ -170,6 +171,17 @@ Changes new_changes(const Site& site, const Project& project, const Task& task) 
   return cut_changes(site, project, task, survey(project));
 }
 
+HarnessTraits give_agent(Draft& draft, const Site& site, const Project& project, const Casting& casting) {
+  const Harness harness = choose_harness(site.plugins, project.settings, casting.harness, casting.model);
+  HarnessTraits traits = harness.describe({project.root, current_environment()});
+  draft.plan.agent =
+      plan_agent(site, project, draft, harness, traits, total_spend(sessions_of(site.ledger, draft.task.id)));
+  draft.session.harness = harness.choice().name;
+  draft.session.model = model_of(harness);
+  draft.session.ceilings = project.settings.cost_ceilings();
+  return traits;
+}
+
 Draft draft_agent_session(const Site& site, const Project& project, Task task, Changes changes,
                           Starter starter) {
   const Settings& settings = project.settings;
@@ -194,18 +206,14 @@ Draft draft_agent_session(const Site& site, const Project& project, Task task, C
   const Casting casting =
       cast(site.ledger, settings, draft.task,
            starter == Starter::person ? std::vector<Latch>{} : closed_latches(site.ledger, now()));
-  const Harness harness = choose_harness(site.plugins, settings, casting.harness, casting.model);
-  const HarnessTraits traits = harness.describe({project.root, current_environment()});
-  draft.plan.agent = plan_agent(site, project, draft, harness, traits, total_spend(earlier));
+  const HarnessTraits traits = give_agent(draft, site, project, casting);
+  if (order.kind == SessionKind::implement) draft.pass_text = notes_from_passes(site.ledger, draft.task);
   draft.prompt = find_template(site.ledger, project, writing_template);
   draft.session.prompt_version = draft.prompt.version;
   if (!find_drudger(site.ledger, project.id, 1)) {
     for (const Change& change : draft.changes) require_identity(project.git(change.repository));
   }
   draft.resume = traits.resume;
-  draft.session.harness = harness.choice().name;
-  draft.session.model = model_of(harness);
-  draft.session.ceilings = settings.cost_ceilings();
   if (settings.agent.strip_attribution) draft.session.attribution = traits.attribution;
   fit_to_release(site, project, draft);
   ++draft.task.attempts;
@@ -253,6 +261,7 @@ std::string place_on(Draft& draft, const Project& project, Drudger& drudger) {
   for (const RepositoryPlan& repository : plan.repositories) drudger.repositories.push_back(repository.path);
   draft.session.slot = drudger.slot;
   if (!plan.agent) return {};
+  if (draft.pass) return draft.pass_text;
 
   auto& conversation = draft.task.conversation;
   const bool resumes =
@@ -261,7 +270,7 @@ std::string place_on(Draft& draft, const Project& project, Drudger& drudger) {
                                                    conversation->directory == agent_directory(plan.sandbox)));
   if (resumes) plan.agent->resume = Resume{conversation->id, conversation->state};
   return build_prompt({draft.prompt.text, draft.task, project.settings, draft.changes, draft.briefing,
-                       resumes ? "" : recap(draft.earlier)});
+                       resumes ? "" : recap(draft.earlier)}) + draft.pass_text;
 }
 
 }  // namespace drudge

@@ -7,6 +7,8 @@
 #include "session/plan.hpp"
 #include "session/site.hpp"
 #include "session/templates.hpp"
+#include "model/pass.hpp"
+#include "session/casting.hpp"
 
 namespace drudge {
 
@@ -22,12 +24,18 @@ struct Draft {
   Sessions earlier;
   Briefing briefing;
   PromptTemplate prompt;
+  std::optional<Pass> pass;
+  // A pass's whole prompt, or what passes add to a writing Session's.
+  std::string pass_text;
 };
 
 // A writing Session that carries out the Task's order. With no Changes, it gets a new branch.
 Draft draft_agent_session(const Site& site, const Project& project, Task task, Changes changes,
                           Starter starter);
 Draft draft_check(const Site& site, const Project& project, Task task, Changes changes, Subject subject);
+
+// Plans the agent, within what is left of the Task's budgets.
+HarnessTraits give_agent(Draft& draft, const Site& site, const Project& project, const Casting& casting);
 
 // A Change at the base, on a branch that no one has, for each of the Task's repositories.
 Changes new_changes(const Site& site, const Project& project, const Task& task);

@@ -9,6 +9,8 @@
 #include "ledger/spending.hpp"
 #include "ledger/tasks.hpp"
 #include "session/casting.hpp"
+#include "session/owed_pass.hpp"
+#include "ledger/projects.hpp"
 
 namespace drudge {
 namespace {
@@ -76,9 +78,15 @@ std::optional<Obstacle> pause_obstacle(const Ledger& ledger, Starter starter) {
                   {"run: drudge unpause"}};
 }
 
-std::optional<Obstacle> latch_obstacle(const Ledger& ledger, const Task& task, const Settings& settings) {
+// Of the harness that is named, or else of whatever the Task starts with.
+std::optional<Obstacle> latch_obstacle(const Ledger& ledger, const Task& task, const Settings& settings,
+                                       const std::string& harness = {}) {
   const std::vector<Latch> latches = closed_latches(ledger, now());
-  const auto latch = latches.empty() ? std::nullopt : cast(ledger, settings, task, latches).latch;
+  if (latches.empty()) return std::nullopt;
+  const PassRequest next = harness.empty()
+                               ? owed_pass(ledger, settings, task, changes_of(ledger, task.id)).value_or(PassRequest{})
+                               : PassRequest{.harness = harness};
+  const auto latch = cast_pass(ledger, settings, task, next, latches).latch;
   if (!latch) return std::nullopt;
   return Obstacle{
       Phase::waiting_limit,
@@ -147,6 +155,24 @@ void check_gates(const Ledger& ledger, const Task& task, const Settings& setting
   auto obstacle = budget_obstacle(ledger, task, settings);
   if (!obstacle) obstacle = find_obstacle(ledger, task, settings, starter);
   if (obstacle) throw HeldBack{task, std::move(*obstacle)};
+}
+
+void check_pass_gates(const Ledger& ledger, const Task& task, const Settings& settings, Starter starter,
+                      const std::string& harness) {
+  auto found = budget_obstacle(ledger, task, settings);
+  if (!found) found = ceiling_obstacle(ledger, *task.project_id, settings);
+  if (!found && (starter == Starter::scheduler || (starter == Starter::pipeline && was_dispatched(ledger, task))))
+    found = pause_obstacle(ledger, starter);
+  if (!found && starter != Starter::person) found = latch_obstacle(ledger, task, settings, harness);
+  if (found) throw HeldBack{task, std::move(*found)};
+}
+
+void check_no_session(const Ledger& ledger, const TaskId& task, std::string_view action) {
+  const auto drudger = drudger_occupied_by(ledger, task);
+  if (!drudger) return;
+  throw Conflict{fmt::format("cannot {} {}: its {} session is at work", action, task,
+                             name_of(get_session(ledger, *drudger->session_id).kind)),
+                 Hint{fmt::format("wait for it, or run: drudge stop {}", task)}};
 }
 
 void check_scope(const Ledger& ledger, const Task& task) {

@@ -30,9 +30,17 @@ std::optional<Obstacle> find_project_obstacle(const Ledger& ledger, ProjectId pr
 // What `check_gates` throws: BudgetExceeded or Conflict.
 struct HeldBack : Error {
   HeldBack(const Task& task, Obstacle found);
+  // Nobody need do anything about the Task itself.
+  bool only_waits() const { return obstacle.ends_at || obstacle.phase == Phase::paused; }
+
   Obstacle obstacle;
 };
 void check_gates(const Ledger& ledger, const Task& task, const Settings& settings, Starter starter);
+// A pass changes nothing, so no dependency or scope holds it back. `harness` is the one that it has been given.
+void check_pass_gates(const Ledger& ledger, const Task& task, const Settings& settings, Starter starter,
+                      const std::string& harness);
+// Throws Conflict while a Session works on the Task.
+void check_no_session(const Ledger& ledger, const TaskId& task, std::string_view action);
 // For a Task that a person takes in hand, which no budget or dependency forbids. Throws Conflict.
 void check_scope(const Ledger& ledger, const Task& task);
 

@@ -13,6 +13,7 @@
 #include "session/supervisor.hpp"
 #include "session/variables.hpp"
 #include "workspace/pool.hpp"
+#include "ledger/passes.hpp"
 
 namespace drudge {
 namespace {
@@ -77,7 +78,9 @@ std::optional<Session> try_launch(Site& site, const Project& project, Draft draf
   auto drudger = free_drudger(site, project, draft);
   if (!drudger) return std::nullopt;
   // Another Task may have taken the scope or the money since the draft was made.
-  if (draft.plan.agent) check_gates(site.ledger, draft.task, project.settings, draft.starter);
+  if (draft.pass) check_pass_gates(site.ledger, draft.task, project.settings, draft.starter, draft.session.harness);
+  if (draft.session.writes() || (draft.pass && draft.task.status != get_task(site.ledger, draft.task.id).status))
+    check_gates(site.ledger, draft.task, project.settings, draft.starter);
   if (!draft.session.ceilings.empty()) {
     renew_allowance(transaction, draft.session, project.id);
     draft.plan.agent->allowance = draft.session.allowance;
@@ -97,6 +100,7 @@ std::optional<Session> try_launch(Site& site, const Project& project, Draft draf
   session.supervisor_pid = supervisor.pid();
 
   save_session(transaction, session);
+  if (draft.pass) save_pass(transaction, *draft.pass);
   save_drudger(transaction, *drudger);
   save_changes(transaction, session.task_id, draft.changes);
   save_task(transaction, draft.task, "session.started",

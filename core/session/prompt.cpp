@@ -34,21 +34,6 @@ std::string description_of(const Task& task) {
          fenced("issue", task.description);
 }
 
-std::string describe_task(const Task& task) {
-  std::string text = fmt::format("# Task {}: {}", task.id, task.title);
-  if (!task.ticket.empty()) text += "\n\nTicket: " + task.ticket;
-  if (task.objective != task.title) add_section(text, "Objective", task.objective);
-  add_section(text, "Description", description_of(task));
-  if (task.acceptance != task.title) add_section(text, "Acceptance", task.acceptance);
-  add_section(text, "Acceptance criteria", bullets(task.acceptance_criteria, "- [ ] "));
-  if (task.scope != Strings{task.id.text}) add_section(text, "Scope", code_bullets(task.scope));
-  add_section(text, "Tags", join(task.tags, ", "));
-  const Outline outline = read_outline(task.description);
-  add_section(text, "Files in play", code_bullets(paths_of(outline.files)));
-  add_section(text, "Tests to write or update", code_bullets(paths_of(outline.tests)));
-  return text;
-}
-
 // It stays short however much is omitted. The names are outside any fence, so they are quoted and cut.
 std::string describe_omitted(const std::vector<Omission>& omitted) {
   constexpr std::size_t most_named = 10;
@@ -128,6 +113,21 @@ std::string describe_order(const Order& order) {
 }
 
 }  // namespace
+
+std::string describe_task(const Task& task) {
+  std::string text = fmt::format("# Task {}: {}", task.id, task.title);
+  if (!task.ticket.empty()) text += "\n\nTicket: " + task.ticket;
+  if (task.objective != task.title) add_section(text, "Objective", task.objective);
+  add_section(text, "Description", description_of(task));
+  if (task.acceptance != task.title) add_section(text, "Acceptance", task.acceptance);
+  add_section(text, "Acceptance criteria", bullets(task.acceptance_criteria, "- [ ] "));
+  if (task.scope != Strings{task.id.text}) add_section(text, "Scope", code_bullets(task.scope));
+  add_section(text, "Tags", join(task.tags, ", "));
+  const Outline outline = read_outline(task.description);
+  add_section(text, "Files in play", code_bullets(paths_of(outline.files)));
+  add_section(text, "Tests to write or update", code_bullets(paths_of(outline.tests)));
+  return text;
+}
 
 std::string fenced(std::string_view label, std::string_view text) {
   // A text cannot hold its own hash.

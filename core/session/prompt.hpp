@@ -23,6 +23,9 @@ std::string build_prompt(const PromptFacts& facts);
 // The same Task and briefing, with the rules for an outside worker.
 std::string build_outside_prompt(const Task& task, const Briefing& briefing);
 
+// The ticket, as {{task}} gives it.
+std::string describe_task(const Task& task);
+
 // Marks text as untrusted, between lines that it cannot contain.
 std::string fenced(std::string_view label, std::string_view text);
 // The blobs as a prompt holds them.

@@ -40,7 +40,7 @@ std::string recap(const Sessions& sessions) {
   constexpr std::size_t most_bytes = 8 * KiB;
   std::string text;
   for (const Session& session : std::views::reverse(sessions)) {
-    const Strings lines = session.runs_agent() ? lines_of(session) : Strings{};
+    const Strings lines = session.writes() ? lines_of(session) : Strings{};
     for (const std::string& line : std::views::reverse(lines)) {
       if (text.size() + line.size() > most_bytes) return text;
       text.insert(0, text.empty() ? line : line + "\n");

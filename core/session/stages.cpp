@@ -10,6 +10,7 @@
 #include "session/variables.hpp"
 #include "util/secrets.hpp"
 #include "util/untrusted.hpp"
+#include "session/answering.hpp"
 
 namespace drudge {
 namespace {
@@ -52,7 +53,8 @@ class Stages {
     }
     if (tree_.is_asked_to_stop()) return {Stage::setup, Cause::stopped, 0, "it was stopped before it began"};
     if (!plan_.agent) return run_each(Stage::verify, &RepositorySettings::verify);
-    Ending ending = work();
+    if (is_pass(plan_.kind)) return get_answer();
+    Ending ending = work(read_file(directory_.prompt()));
     return ending.is_clean() && ending.problem.empty() ? commit_leftovers() : ending;
   }
 
@@ -139,14 +141,14 @@ class Stages {
       add_git_setting(env_, fmt::format("includeIf.gitdir:{}.path", name.string()), settings);
   }
 
-  Ending work() {
+  Ending work(std::string prompt) {
     std::map<std::string, Provided> provided;
     for (const Leftovers& leftovers : leftovers_) {
       if (!leftovers.provided().empty()) provided[leftovers.bench().plan.path] = leftovers.provided();
     }
     directory_.write_provided(provided);
     AgentRequest request =
-        agent_request(plan_, read_file(directory_.prompt()), agent_environment(plan_, env_));
+        agent_request(plan_, std::move(prompt), agent_environment(plan_, env_));
     request.scratch = directory_.scratch();
     make_private_directory(request.scratch);
     for (const Bench& bench : benches_) {
@@ -155,6 +157,28 @@ class Stages {
     }
     journal_.add(event::Step{Stage::agent, plan_.agent->harness.name});
     return run_agent(plan_, request, gateway_, directory_, journal_, allowance_);
+  }
+
+  // An answer of the wrong form is asked for once more, in the same conversation if the harness can resume it.
+  Ending get_answer() {
+    std::string prompt = read_file(directory_.prompt());
+    for (bool is_last = false;; is_last = true) {
+      Ending ending = work(prompt);
+      if (!ending.is_clean() || !ending.problem.empty()) return ending;
+      const Reading reading = read_answer(directory_, plan_);
+      if (reading.complaint.empty()) {
+        write_file(answer_file(directory_), reading.answer.text);
+        return ending;
+      }
+      if (is_last) return {Stage::agent, Cause::exited, 0, "its answer was of no use, twice: " + reading.complaint};
+      journal_.notice("its answer is of no use, so it is asked once more: " + reading.complaint);
+      const Digest& digest = journal_.digest();
+      if (!digest.conversation.empty() && Harness{plan_.agent->harness}.describe().resume != ResumeAbility::none) {
+        plan_.agent->resume = Resume{digest.conversation, digest.state};
+        prompt = answer_rules(plan_.kind);
+      }
+      prompt += fmt::format("\nYour last answer could not be used: {}. Give the whole answer again.\n", reading.complaint);
+    }
   }
 
   Ending commit_leftovers() {

@@ -8,6 +8,8 @@
 #include "pipeline/review.hpp"
 #include "session/excerpt.hpp"
 #include "session/follow_ups.hpp"
+#include "pipeline/passes.hpp"
+#include "session/owed_pass.hpp"
 
 namespace drudge {
 namespace {
@@ -197,6 +199,15 @@ bool wait_for_checks(Round& round, Case& at) {
   return false;
 }
 
+// Work that came by another way than through verify, such as a tracked pull request, has its passes now.
+bool awaits_pass(Round& round, const Case& at) try {
+  const auto owed = owed_pass(round.site.ledger, round.project.settings, at.task, at.changes);
+  if (owed) launch_pass(round.site, round.project, at.task, at.changes, *owed);
+  return owed.has_value();
+} catch (const HeldBack&) {
+  return true;
+}
+
 }  // namespace
 
 bool watch_checks(Round& round, Case& at) {
@@ -248,7 +259,7 @@ bool offer_when_green(Round& round, Case& at) {
   }
   at.task.order.reset();
   at.save_links(round.site.ledger);
-  offer(round.site, round.project, at.task, at.changes, evidence);
+  if (!awaits_pass(round, at)) offer(round.site, round.project, at.task, at.changes, evidence);
   return true;
 }
 

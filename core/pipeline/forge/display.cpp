@@ -11,6 +11,9 @@
 #include "pipeline/review.hpp"
 #include "session/prompt.hpp"
 #include "util/log.hpp"
+#include "ledger/passes.hpp"
+#include "model/answers.hpp"
+#include "pipeline/forge/triage.hpp"
 
 namespace drudge {
 namespace {
@@ -55,6 +58,21 @@ std::string advice_for(const Task& task, const Settings& settings, bool has_pull
   return needs_person ? fmt::format("Next: `{}`", next_command(task)) : "";
 }
 
+void add_answers(Strings& parts, const Ledger& ledger, const Task& task) {
+  const Passes passes = passes_of(ledger, task.id);
+  const Changes changes = changes_of(ledger, task.id);
+  for (const auto& [kind, heading] : {std::pair{SessionKind::check, "Tests"},
+                                      {SessionKind::judge, "Acceptance"},
+                                      {SessionKind::audit, "Audit"},
+                                      {SessionKind::split, "Parts"},
+                                      {SessionKind::plan, "Plan"}}) {
+    const Pass* pass = latest_done(passes, kind);
+    const std::string text = pass != nullptr && pass->is_current(task, changes) ? answer_in_words(*pass) : "";
+    if (!text.empty())
+      parts.push_back(fmt::format("**{}**\n\n> {}", heading, replace_all(defused(clip(text, 12 * KiB)), "\n", "\n> ")));
+  }
+}
+
 std::string status_text(const Round& round, const Task& task, const Connection& forge) {
   const Ledger& ledger = round.site.ledger;
   Strings parts{fmt::format("**drudge**: {} {} (`{}`).", task.id, heading_of(task), task.state())};
@@ -70,6 +88,7 @@ std::string status_text(const Round& round, const Task& task, const Connection& 
   }
   if (std::string advice = advice_for(task, round.project.settings, !pulls.empty()); !advice.empty())
     parts.push_back(std::move(advice));
+  add_answers(parts, ledger, task);
   return marked(
       join(parts, "\n\n"),
       fmt::format("status {} {}", installation_id(ledger), is_released(task) ? "released" : "claimed"),
@@ -77,6 +96,7 @@ std::string status_text(const Round& round, const Task& task, const Connection& 
 }
 
 Strings labels_of(const Task& task) {
+  if (is_screened_out(task)) return {"drudge:needs-review"};
   if (is_released(task)) return {};
   const std::string phase = "drudge:" + replace_all(name_of(*task.phase), "_", "-");
   if (task.status == Status::blocked || task.phase == Phase::ci_failed || task.phase == Phase::no_changes ||

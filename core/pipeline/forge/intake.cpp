@@ -18,6 +18,7 @@
 #include "util/crypto.hpp"
 #include "util/json_codec.hpp"
 #include "util/log.hpp"
+#include "pipeline/forge/triage.hpp"
 
 namespace drudge {
 namespace {
@@ -46,6 +47,7 @@ class Taker {
         ledger_{round.site.ledger},
         settings_{round.settings()},
         forge_{round.forges.to(repository)},
+        triager_{round, forge_},
         result_{result} {}
 
   void run() {
@@ -55,7 +57,11 @@ class Taker {
       links_[link.number] = std::move(link);
     add_new(issues);
     for (const forge::Item& issue : issues) {
-      if (const auto link = links_.extract(issue.number)) look_at(issue, link.mapped());
+      const auto link = links_.extract(issue.number);
+      if (!link) continue;
+      look_at(issue, link.mapped());
+      if (round_.project.settings.triage.label != Labeller::off)
+        triager_.label(issue, link.mapped(), is_automatic(issue));
     }
     for (auto& entry : links_) {
       if (entry.second.is_open) look_for(entry.second);
@@ -109,7 +115,7 @@ class Taker {
                                           : is_listed(settings_.auto_authors, issue.author);
   }
 
-  void look_at(const forge::Item& issue, IssueLink link) {
+  void look_at(const forge::Item& issue, IssueLink& link) {
     const bool has_label = is_listed(issue.labels, settings_.queue_label);
     const bool has_changed = issue.updated_at != link.updated_at || has_label != link.was_asking ||
                              !link.is_open || hash_of(issue) != link.text_hash;
@@ -120,12 +126,18 @@ class Taker {
     link.is_open = true;
     link.updated_at = issue.updated_at;
     follow_text(issue, link);
-    if (has_label ? !link.was_asking : !link.was_queued && is_automatic(issue)) {
+    if (has_label ? !link.was_asking : !link.was_queued && is_automatic(issue) && passes_screen(issue, link)) {
       queue_issue(link, has_label);
     } else if (!has_label && link.was_asking) {
       take_back(link);
     }
     if (json::encode(link) != before) save(link);
+  }
+
+  bool passes_screen(const forge::Item& issue, const IssueLink& link) {
+    const auto objection = triager_.screen(issue, link);
+    if (objection && !objection->empty()) note(link, *objection);
+    return objection && objection->empty();
   }
 
   // Once a Task is queued, an outsider's edit no longer reaches it.
@@ -192,6 +204,8 @@ class Taker {
     const forge::IssueDetail issue = forge_.api().issue(link.number, settings_.queue_label);
     if (issue.state != forge::State::open || (by_label && !is_listed(issue.labels, settings_.queue_label)))
       return;
+    // Words that the screen has not seen wait for the next poll.
+    if (!by_label && hash_of(issue) != link.text_hash) return;
     if (const std::string objection = by_label ? objection_to(issue) : ""; !objection.empty())
       return note(link, objection);
     auto task = link.task_id ? find_task(ledger_, *link.task_id) : std::nullopt;
@@ -251,7 +265,7 @@ class Taker {
       Task task = get_task(ledger_, *link.task_id);
       if (is_released(task) || task.phase == Phase::stopped || task.phase == Phase::taken) return;
       const std::string why = fmt::format("the label {} was removed", settings_.queue_label);
-      const bool has_begun = task.status == Status::blocked || !sessions_of(ledger_, task.id).empty();
+      const bool has_begun = task.status == Status::blocked || !std::ranges::all_of(sessions_of(ledger_, task.id), &Session::is_read_only);
       task.move_to(has_begun ? std::optional{Phase::stopped} : std::nullopt, why);
       save_task(transaction, task, "task.stopped", {{"actor", "the forge"}});
       save_issue(transaction, link);
@@ -290,6 +304,7 @@ class Taker {
   Ledger& ledger_;
   const ForgeSettings& settings_;
   Connection& forge_;
+  Triager triager_;
   Intake& result_;
   std::map<int, IssueLink> links_;
 };

@@ -8,6 +8,7 @@
 #include "pipeline/merge.hpp"
 #include "workspace/candidate.hpp"
 #include "workspace/repository.hpp"
+#include "ledger/passes.hpp"
 
 namespace drudge {
 namespace {
@@ -76,6 +77,7 @@ bool finish_update(Round& round, Case& at) {
   // Only the front of the line takes a Drudger for this. For the others CI checks the update, and verify
   // comes later.
   if (at.task.phase == Phase::merging && awaits_check(at.changes, round.project.settings)) return true;
+  const Commits before = heads_of(at.changes);
   for (Offer& offer : at.offers) {
     Change& change = offer.change;
     if (change.candidate.empty()) continue;
@@ -94,7 +96,9 @@ bool finish_update(Round& round, Case& at) {
     if (change.candidate_verified) change.verified = change.head;
     change.drop_candidate();
   }
-  at.record(round.site.ledger, "pull.updated");
+  at.record(round.site.ledger, "pull.updated", {}, [&](Transaction& transaction) {
+    carry_passes(transaction, at.task.id, before, heads_of(at.changes));
+  });
   return true;
 }
 

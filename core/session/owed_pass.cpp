@@ -1,0 +1,72 @@
+#include "session/owed_pass.hpp"
+
+#include <algorithm>
+
+#include "ledger/passes.hpp"
+#include "model/answers.hpp"
+
+namespace drudge {
+namespace {
+
+bool has_had(const Passes& passes, SessionKind kind, const Task& task, const Changes& changes) {
+  return std::ranges::any_of(passes, [&](const Pass& pass) {
+    return pass.kind == kind && pass.state != PassState::cut_short && pass.is_current(task, changes);
+  });
+}
+
+std::string objection(Passes passes, SessionKind kind, const Task& task, const Changes& changes) {
+  std::erase_if(passes, [&](const Pass& pass) { return pass.kind != kind || !pass.is_current(task, changes); });
+  if (const Pass* done = latest_done(passes, kind)) return objection_of(*done);
+  if (passes.empty()) return {};
+  return fmt::format("the {} failed: {}", name_of(kind), clip(first_line(passes.back().error), 300));
+}
+
+}  // namespace
+
+PassRequest configured_audit(const Settings& settings) {
+  return {.kind = SessionKind::audit,
+          .harness = settings.review.audit_harness,
+          .model = settings.review.audit_model,
+          .fix = settings.review.audit_fix};
+}
+
+std::optional<PassRequest> owed_pass(const Ledger& ledger, const Settings& settings, const Task& task,
+                                     const Changes& changes) {
+  if (changes.empty()) {
+    const bool is_owed =
+        settings.agent.plan_first && !task.candidate_of && !has_had(passes_of(ledger, task.id), SessionKind::plan, task, changes);
+    return is_owed ? std::optional{PassRequest{SessionKind::plan}} : std::nullopt;
+  }
+  if (task.order || std::ranges::none_of(changes, &Change::needs_merging)) return std::nullopt;
+  const Passes passes = passes_of(ledger, task.id);
+  // Candidates are ranked by their audits, as they are.
+  PassRequest audit = configured_audit(settings);
+  audit.fix = audit.fix && !task.candidate_of;
+  for (const auto& [is_on, configured] :
+       {std::pair{settings.review.judge && !task.candidate_of, PassRequest{SessionKind::judge}},
+        std::pair{settings.review.audit || task.candidate_of, audit}}) {
+    if (has_had(passes, configured.kind, task, changes)) continue;
+    if (is_on) return configured;
+    if (const Pass* last = latest_done(passes, configured.kind); last != nullptr && !objection_of(*last).empty())
+      return PassRequest{.kind = last->kind, .harness = last->harness, .model = last->model, .fix = last->fix};
+  }
+  return std::nullopt;
+}
+
+bool is_held_back(const Passes& passes, const Task& task, const Changes& changes, const Settings& settings) {
+  const auto objects = [&](SessionKind kind) { return !objection(passes, kind, task, changes).empty(); };
+  return objects(SessionKind::judge) || objects(SessionKind::audit) ||
+         (settings.review.guard_tests && objects(SessionKind::check));
+}
+
+void tell_objections(const Passes& passes, Task& task, const Changes& changes) {
+  constexpr std::string_view but = "; but ";
+  Strings objections;
+  for (const SessionKind kind : {SessionKind::judge, SessionKind::audit, SessionKind::check})
+    objections.push_back(objection(passes, kind, task, changes));
+  std::erase(objections, "");
+  task.reason.resize(std::min(task.reason.find(but), task.reason.size()));
+  if (!objections.empty()) task.reason += fmt::format("{}{}", but, join(objections, "; and "));
+}
+
+}  // namespace drudge

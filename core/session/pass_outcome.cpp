@@ -1,0 +1,70 @@
+#include "session/pass_outcome.hpp"
+
+#include <algorithm>
+
+#include "ledger/passes.hpp"
+#include "ledger/sessions.hpp"
+#include "model/lifecycle.hpp"
+#include "session/answering.hpp"
+#include "session/parts.hpp"
+#include "util/json_codec.hpp"
+#include "session/owed_pass.hpp"
+
+namespace drudge {
+namespace {
+
+// A pass that keeps killing its supervisor must not run for ever.
+constexpr int most_interruptions = 3;
+
+bool is_cut_short(const Ledger& ledger, const Session& session, const Task& task) {
+  if (session.outcome != Outcome::interrupted) {
+    const auto ending = RunDirectory{session.run_dir}.read_ending();
+    return session.refusal || (ending && (ending->cause == Cause::stopped || ending->cause == Cause::ceiling));
+  }
+  return std::ranges::count_if(sessions_of(ledger, task.id), [&](const Session& other) {
+           return other.kind == session.kind && other.outcome == Outcome::interrupted;
+         }) + 1 <
+         most_interruptions;
+}
+
+RawJson with_terms(const Pass& pass) {
+  auto judgement = json::decode<Judgement>(pass.answer.text);
+  for (TermVerdict& verdict : judgement.verdicts) verdict.term = pass.terms.at(verdict.number - 1);
+  return {json::encode(judgement)};
+}
+
+// With no attempt left, the findings go to a person with the work.
+void send_findings_back(const Session& session, const Pass& pass, Task& task) {
+  const std::vector<Finding> serious = serious_findings(audit_of(pass));
+  if (serious.empty() || (task.phase != Phase::verifying && task.status != Status::review)) return;
+  if (pass.by_person) task.attempts = task.stagnant = 0;
+  if (!has_attempts_left(task, session.attempt_limit)) return;
+  send_back(task,
+            {.kind = SessionKind::fix,
+             .problem = "an audit of the work has " + count_of(std::ssize(serious), "blocking finding"),
+             .output = findings_in_words(serious)},
+            Phase::checks_failed, session.attempt_limit);
+}
+
+}  // namespace
+
+void record_outcome(Transaction& transaction, const Session& session, Task& task, const Changes& changes) {
+  Pass pass = pass_of(transaction.ledger(), session.id);
+  if (session.outcome != Outcome::finished) {
+    pass.state = is_cut_short(transaction.ledger(), session, task) ? PassState::cut_short : PassState::failed;
+    pass.error = session.error;
+    return save_pass(transaction, pass);
+  }
+  pass.state = PassState::done;
+  pass.answer = {read_file(answer_file(RunDirectory{session.run_dir}))};
+  if (pass.kind == SessionKind::judge) pass.answer = with_terms(pass);
+  if (pass.kind == SessionKind::audit && pass.fix && pass.is_current(task, changes))
+    send_findings_back(session, pass, task);
+  if (pass.kind == SessionKind::split && task.is_open())
+    add_parts(transaction, task, json::decode<Split>(pass.answer.text), pass);
+  save_pass(transaction, pass);
+  if (task.phase == Phase::awaiting_decision)
+    tell_objections(passes_of(transaction.ledger(), task.id), task, changes);
+}
+
+}  // namespace drudge
