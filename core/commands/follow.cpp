@@ -108,7 +108,8 @@ Follower progress_follower(Context& context, const TaskId& task) {
   Follower follower{task, static_cast<int>(sessions_of(context.ledger(), task).size()) + 1,
                     [&context](const Session& session, const AgentEvent* event, const Row& line) {
                       // A pass's words are its answer, which is shown once it has been checked.
-                      const bool is_answer = session.is_read_only() && std::get_if<event::Text>(event) != nullptr;
+                      const bool is_answer =
+                          session.is_read_only() && std::get_if<event::Text>(event) != nullptr;
                       if (!line.empty() && !is_answer) context.caller().progress(line);
                     }};
   follower.on_wait = context.caller().progress;

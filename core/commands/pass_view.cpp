@@ -39,7 +39,8 @@ PassesView view_passes(const Ledger& ledger, const Task& task, const Sessions& s
     const Pass* pass = latest(passes, kind);
     if (pass == nullptr) return std::nullopt;
     const Pass* done = latest_done(passes, kind);
-    const bool stands = pass->state != PassState::working && done != nullptr && done->is_current(task, changes);
+    const bool stands =
+        pass->state != PassState::working && done != nullptr && done->is_current(task, changes);
     return view_of(stands ? *done : *pass, task, changes, sessions);
   };
   PassesView view{newest(SessionKind::triage), newest(SessionKind::split), newest(SessionKind::plan),

@@ -4,13 +4,13 @@
 #include "commands/define.hpp"
 #include "commands/follow.hpp"
 #include "commands/groups.hpp"
+#include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/passes.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "session/owed_pass.hpp"
 #include "util/secrets.hpp"
-#include "commands/rights.hpp"
 
 namespace drudge {
 namespace {
@@ -75,7 +75,9 @@ Looked look(Context& context, const Look& given, PassRequest request) {
   const bool follows_the_fix = request.fix;
   std::vector followers{progress_follower(context, id)};
   const Session session = start_pass(context.site(), id, std::move(request), starter_for(context.caller()));
-  const auto has_ended = [&] { return get_session(context.ledger(), session.id).outcome != Outcome::working; };
+  const auto has_ended = [&] {
+    return get_session(context.ledger(), session.id).outcome != Outcome::working;
+  };
   if (!given.detach) follow(context, followers, follows_the_fix ? std::function<bool()>{} : has_ended);
   return looked(context, pass_of(context.ledger(), session.id));
 }
@@ -104,7 +106,8 @@ Looked split(Context& context, const SplitTask& given) {
   const TaskId id = context.task_id(given.id);
   if (given.agent.empty() && given.model.empty()) {
     const Sequence sequence = given.in_order ? Sequence::one_by_one : Sequence::as_written;
-    if (const auto pass = split_checklist(context.site(), id, request, sequence)) return looked(context, *pass);
+    if (const auto pass = split_checklist(context.site(), id, request, sequence))
+      return looked(context, *pass);
   }
   if (given.in_order) {
     throw Invalid{fmt::format("--in-order is for a checklist, and {} would be split by an agent", id),
@@ -116,9 +119,10 @@ Looked split(Context& context, const SplitTask& given) {
 Spec pass_spec(std::string name, std::string help, const std::vector<Parameter>& own = {}) {
   Spec spec{std::move(name), std::move(help), Effects::writes, {task_argument()}};
   spec.parameters.insert(spec.parameters.end(), own.begin(), own.end());
-  spec.parameters.insert(spec.parameters.end(), {{"agent", "The harness to use"},
-                                                 {"model", "The model to use"},
-                                                 {"detach", "Return at once; task show has the answer later"}});
+  spec.parameters.insert(spec.parameters.end(),
+                         {{"agent", "The harness to use"},
+                          {"model", "The model to use"},
+                          {"detach", "Return at once; task show has the answer later"}});
   spec.starts_work = true;
   return spec;
 }
@@ -126,16 +130,20 @@ Spec pass_spec(std::string name, std::string help, const std::vector<Parameter>&
 }  // namespace
 
 void add_passes(Commands& commands) {
-  commands.push_back(define(pass_spec("task plan", "Have an agent read the code and plan a task"), plan, render_looked));
-  commands.push_back(define(pass_spec("task split", "Split a task into child tasks, by its checklist or by an agent",
-                                      {{"in_order", "Each item of the checklist waits for the one before it"},
-                                       {"queue", "Put the task and its parts in READY"}}),
-                            split, render_looked));
   commands.push_back(
-      define(pass_spec("task judge", "Hold a task's work against each of its acceptance terms"), judge, render_looked));
-  commands.push_back(define(pass_spec("task audit", "Have an agent review a task's work",
-                                      {{"fix", "Give its blocking findings to the task's agent, and audit again"}}),
-                            audit, render_looked));
+      define(pass_spec("task plan", "Have an agent read the code and plan a task"), plan, render_looked));
+  commands.push_back(
+      define(pass_spec("task split", "Split a task into child tasks, by its checklist or by an agent",
+                       {{"in_order", "Each item of the checklist waits for the one before it"},
+                        {"queue", "Put the task and its parts in READY"}}),
+             split, render_looked));
+  commands.push_back(
+      define(pass_spec("task judge", "Hold a task's work against each of its acceptance terms"), judge,
+             render_looked));
+  commands.push_back(
+      define(pass_spec("task audit", "Have an agent review a task's work",
+                       {{"fix", "Give its blocking findings to the task's agent, and audit again"}}),
+             audit, render_looked));
   commands.push_back(define(pass_spec("task ask", "Ask an agent about a task and its work",
                                       {{"question", "What you want to know", Form::argument}}),
                             ask, render_looked));

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "commands/command.hpp"
-#include "model/session.hpp"
 #include "commands/pass_view.hpp"
+#include "model/session.hpp"
 
 namespace drudge {
 

@@ -194,7 +194,8 @@ void validate(const Settings& settings) {
   rules.each(
       settings.triage.labels, "triage.labels",
       [&](const std::string& label) {
-        return !trim(label).empty() && !contains(label, ",") && lower(label) != lower(settings.forge.queue_label);
+        return !trim(label).empty() && !contains(label, ",") &&
+               lower(label) != lower(settings.forge.queue_label);
       },
       "must be a name with no comma, other than forge.queue_label");
   check_credentials(rules, settings.credentials);

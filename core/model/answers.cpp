@@ -48,7 +48,9 @@ Strings in_words(const TestSigns& found) {
 
 }  // namespace
 
-std::string Finding::place() const { return path.empty() || line == 0 ? path : fmt::format("{}:{}", path, line); }
+std::string Finding::place() const {
+  return path.empty() || line == 0 ? path : fmt::format("{}:{}", path, line);
+}
 
 Audit audit_of(const Pass& pass) { return json::decode<Audit>(pass.answer.text); }
 
@@ -70,10 +72,10 @@ std::string findings_in_words(const std::vector<Finding>& findings) {
   Strings items;
   for (const Finding& finding : findings) {
     const std::string place = finding.place();
-    items.push_back(list_item(
-        fmt::format("{} ({}): {}{}", name_of(finding.severity), finding.dimension, finding.title,
-                    place.empty() ? "" : ", at " + place),
-        finding.body + (finding.suggestion.empty() ? "" : "\nSuggestion: " + finding.suggestion)));
+    items.push_back(
+        list_item(fmt::format("{} ({}): {}{}", name_of(finding.severity), finding.dimension, finding.title,
+                              place.empty() ? "" : ", at " + place),
+                  finding.body + (finding.suggestion.empty() ? "" : "\nSuggestion: " + finding.suggestion)));
   }
   return join(items, "\n");
 }
@@ -109,7 +111,8 @@ std::string answer_in_words(const Pass& pass) {
       return join(items, "\n");
     }
     case SessionKind::check:
-      for (const std::string& sign : in_words(json::to<TestSigns>(answer))) items.push_back(list_item(sign, ""));
+      for (const std::string& sign : in_words(json::to<TestSigns>(answer)))
+        items.push_back(list_item(sign, ""));
       return join(items, "\n");
     default: return json::to<Prose>(answer).text;
   }

@@ -99,7 +99,8 @@ class Conclusion {
   void end_pass(Outcome outcome, const std::string& why, std::optional<Phase> waits_in = {}) {
     session_.outcome = outcome;
     session_.error = why;
-    if (waits_in && task_.is_under_way() && task_.phase == session_.phase_before) task_.move_to(waits_in, why);
+    if (waits_in && task_.is_under_way() && task_.phase == session_.phase_before)
+      task_.move_to(waits_in, why);
   }
 
   void end(Outcome outcome, std::optional<Phase> phase, const std::string& why) {

@@ -93,8 +93,9 @@ void hand_back(Task& task, const Changes& changes) {
 }
 
 bool wants(const Task& task, const Session& session) {
-  const bool has_stepped_in = task.phase != session.phase_before &&
-                              (task.phase == Phase::stopped || task.phase == Phase::taken || task.phase == Phase::aborted);
+  const bool has_stepped_in =
+      task.phase != session.phase_before &&
+      (task.phase == Phase::stopped || task.phase == Phase::taken || task.phase == Phase::aborted);
   return task.is_under_way() || (session.is_read_only() && !has_stepped_in);
 }
 

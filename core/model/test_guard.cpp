@@ -30,26 +30,30 @@ bool is_comment(const std::string& line) {
 }
 
 bool is_case(const std::string& line) {
-  static const Pattern start{R"(^(async\s+)?def\s+test|^func\s+Test|^#\[(\w+::)?test\b|^@(Parameterized)?Test\b)"
-                             R"(|^\[(Fact|Theory|Test|TestMethod)\b|^(TEST(_CASE|_F|_P)?|SCENARIO)\s*\(|^@test\s)"
-                             R"(|^[xf]?(it|test)(\.\w+)*\s*[("'`]|\bfunction\s+test)"};
+  static const Pattern start{
+      R"(^(async\s+)?def\s+test|^func\s+Test|^#\[(\w+::)?test\b|^@(Parameterized)?Test\b)"
+      R"(|^\[(Fact|Theory|Test|TestMethod)\b|^(TEST(_CASE|_F|_P)?|SCENARIO)\s*\(|^@test\s)"
+      R"(|^[xf]?(it|test)(\.\w+)*\s*[("'`]|\bfunction\s+test)"};
   return start.found_in(line);
 }
 
 // One that holds for nearly any value does not count.
 bool is_assertion(const std::string& line) {
-  static const Pattern asserts{R"((?i)(\b|_)(assert\w*|expect\w*)\b|\.should\b|\bt\.(Error|Fatal)|\brequire\.\w+\()"
-                               R"(|(?-i:\b(CHECK|REQUIRE)\w*\s*\())"};
-  static const Pattern loose{R"((?i)(assert\w*!?|expect\w*|check|require)\s*\(?\s*(true|1)\s*\)?\s*(;|$|\.to))"
-                             R"(|\.toBe(Defined|Truthy)\(|(\bor|\|\|)\s+true\b|^(import|from|use|using)\s)"};
+  static const Pattern asserts{
+      R"((?i)(\b|_)(assert\w*|expect\w*)\b|\.should\b|\bt\.(Error|Fatal)|\brequire\.\w+\()"
+      R"(|(?-i:\b(CHECK|REQUIRE)\w*\s*\())"};
+  static const Pattern loose{
+      R"((?i)(assert\w*!?|expect\w*|check|require)\s*\(?\s*(true|1)\s*\)?\s*(;|$|\.to))"
+      R"(|\.toBe(Defined|Truthy)\(|(\bor|\|\|)\s+true\b|^(import|from|use|using)\s)"};
   return asserts.found_in(line) && !loose.found_in(line);
 }
 
 bool is_skip(const std::string& line) {
-  static const Pattern skips{R"(\b(it|test|describe|context|suite)\.(skip|only|todo|fixme)\b|^(xit|xtest|xdescribe|fit|fdescribe)\b\s*[("'])"
-                             R"(|\bmark\.(skip|xfail)|\b(pytest|unittest)\.(skip|xfail|expectedFailure)|\bskipTest\(|\bt\.Skip)"
-                             R"(|^#\[ignore\b|^@(Disabled|Ignore)\b|^\[Ignore\b|\bSkip\s*=\s*"|\b(GTEST_)?SKIP\s*\(|,\s*DISABLED_)"
-                             R"(|\[!(mayfail|shouldfail)\]|\bmarkTestSkipped\b|^skip($|\s+["'])|\bskip:\s*true)"};
+  static const Pattern skips{
+      R"(\b(it|test|describe|context|suite)\.(skip|only|todo|fixme)\b|^(xit|xtest|xdescribe|fit|fdescribe)\b\s*[("'])"
+      R"(|\bmark\.(skip|xfail)|\b(pytest|unittest)\.(skip|xfail|expectedFailure)|\bskipTest\(|\bt\.Skip)"
+      R"(|^#\[ignore\b|^@(Disabled|Ignore)\b|^\[Ignore\b|\bSkip\s*=\s*"|\b(GTEST_)?SKIP\s*\(|,\s*DISABLED_)"
+      R"(|\[!(mayfail|shouldfail)\]|\bmarkTestSkipped\b|^skip($|\s+["'])|\bskip:\s*true)"};
   return skips.found_in(line);
 }
 

@@ -69,7 +69,8 @@ Git git_of(const Site& site, const Task& task, const Change& change) {
 
 void stop_task(Site& site, const TaskId& id, const std::string& actor) {
   if (const TaskLock lock{site.ledger, id}; !stop_pass(site, lock, id))
-    interrupt(site, lock, id, [&](Transaction& transaction, Task& task) { mark_stopped(transaction, task, actor); });
+    interrupt(site, lock, id,
+              [&](Transaction& transaction, Task& task) { mark_stopped(transaction, task, actor); });
   advance_all(site, Busy::wait);
 }
 

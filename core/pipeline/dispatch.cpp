@@ -3,12 +3,12 @@
 #include "forge/remote.hpp"
 #include "ledger/changes.hpp"
 #include "ledger/events.hpp"
+#include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/merge.hpp"
-#include "session/launch.hpp"
 #include "pipeline/passes.hpp"
-#include "ledger/projects.hpp"
+#include "session/launch.hpp"
 
 namespace drudge {
 namespace {

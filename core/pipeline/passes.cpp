@@ -32,20 +32,23 @@ bool is_in_a_fork(const Ledger& ledger, const Task& task) {
 
 void check_split(const Ledger& ledger, const Task& task, const Changes& changes) {
   if (task.status != Status::inbox && task.status != Status::ready) refuse_in_state("split", task);
-  if (std::ranges::any_of(changes, [](const Change& change) { return change.has_work() || !change.parked.empty(); })) {
+  if (std::ranges::any_of(changes,
+                          [](const Change& change) { return change.has_work() || !change.parked.empty(); })) {
     throw Conflict{fmt::format("cannot split {}: its work has begun", task.id),
                    Hint{"run: " + next_command(task)}};
   }
   const Passes passes = passes_of(ledger, task.id);
   const Pass* earlier = latest_done(passes, SessionKind::split);
-  for (const Part& part : earlier == nullptr ? Split{}.parts : json::decode<Split>(earlier->answer.text).parts) {
+  for (const Part& part :
+       earlier == nullptr ? Split{}.parts : json::decode<Split>(earlier->answer.text).parts) {
     if (!find_task(ledger, part.id)) continue;
     throw Conflict{fmt::format("cannot split {} again: {} is one of its parts", task.id, part.id),
                    Hint{"to split it anew, first remove its parts with: drudge task rm ID"}};
   }
 }
 
-void check_request(const Ledger& ledger, const Task& task, const Changes& changes, const PassRequest& request) {
+void check_request(const Ledger& ledger, const Task& task, const Changes& changes,
+                   const PassRequest& request) {
   const std::string verb = request.kind == SessionKind::ask ? "ask about" : name_of(request.kind);
   if (task.is_under_way()) refuse_in_state(verb, task);
   check_no_session(ledger, task.id, verb);
@@ -60,9 +63,10 @@ void check_request(const Ledger& ledger, const Task& task, const Changes& change
                    Hint{next.empty() ? "" : "run: " + next}};
   }
   if (request.fix && (task.status != Status::review || is_in_a_fork(ledger, task))) {
-    throw Conflict{fmt::format("cannot fix what an audit of {} finds: {}", task.id,
-                               task.status == Status::review ? "its branch is in a fork" : "it is " + task.state()),
-                   Hint{"leave --fix out"}};
+    throw Conflict{
+        fmt::format("cannot fix what an audit of {} finds: {}", task.id,
+                    task.status == Status::review ? "its branch is in a fork" : "it is " + task.state()),
+        Hint{"leave --fix out"}};
   }
 }
 
@@ -85,7 +89,8 @@ bool launch_pass(Site& site, const Project& project, const Task& task, const Cha
   try {
     return try_launch(site, project, draft_pass(site, project, task, changes, fitted, starter)).has_value();
   } catch (const Error& error) {
-    if (const auto* held = dynamic_cast<const HeldBack*>(&error); held != nullptr && held->only_waits()) throw;
+    if (const auto* held = dynamic_cast<const HeldBack*>(&error); held != nullptr && held->only_waits())
+      throw;
     Pass pass = new_pass(fitted, task, changes);
     pass.state = PassState::failed;
     pass.error = mask_secrets(error.full_text());
@@ -128,7 +133,8 @@ std::optional<Pass> split_checklist(Site& site, const TaskId& id, PassRequest re
 void look_at_tests(Site& site, const Project& project, const Task& task, const Changes& changes) {
   std::string patch;
   for (const Change& change : changes) {
-    if (change.has_work()) patch += diff_of(project.git(change.repository), change, "--unified=0", Renames::split);
+    if (change.has_work())
+      patch += diff_of(project.git(change.repository), change, "--unified=0", Renames::split);
   }
   const TestSigns found{find_test_signs(to_utf8(patch))};
   Pass pass = new_pass({SessionKind::check}, task, changes);

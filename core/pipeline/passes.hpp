@@ -9,8 +9,8 @@ namespace drudge {
 // The first Session of a Task that starts: the pass that it is owed, or else its agent.
 Draft draft_start(const Site& site, const Project& project, Task task, Changes changes, Starter starter);
 
-// False when no Drudger is free. One that cannot start is recorded as failed, so that the Task goes on without
-// it. Throws HeldBack when it only has to wait.
+// False when no Drudger is free. One that cannot start is recorded as failed, so that the Task goes on
+// without it. Throws HeldBack when it only has to wait.
 bool launch_pass(Site& site, const Project& project, const Task& task, const Changes& changes,
                  const PassRequest& request, Starter starter = Starter::pipeline);
 

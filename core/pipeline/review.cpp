@@ -5,17 +5,17 @@
 #include "ledger/changes.hpp"
 #include "ledger/events.hpp"
 #include "ledger/notifications.hpp"
+#include "ledger/passes.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/shipping.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/clashes.hpp"
+#include "pipeline/passes.hpp"
 #include "pipeline/record.hpp"
+#include "session/owed_pass.hpp"
 #include "util/json_codec.hpp"
 #include "workspace/repository.hpp"
-#include "pipeline/passes.hpp"
-#include "session/owed_pass.hpp"
-#include "ledger/passes.hpp"
 
 namespace drudge {
 namespace {
@@ -77,7 +77,8 @@ void offer(Site& site, const Project& project, Task& task, const Changes& change
   look_at_tests(site, project, task, changes);
   const Passes passes = passes_of(site.ledger, task.id);
   tell_objections(passes, task, changes);
-  const bool is_accepted = is_auto && objection.empty() && !is_held_back(passes, task, changes, project.settings);
+  const bool is_accepted =
+      is_auto && objection.empty() && !is_held_back(passes, task, changes, project.settings);
   if (!is_accepted) note_clashes(site.ledger, task);
   Transaction transaction{site.ledger};
   save_task(transaction, task, "task.review");

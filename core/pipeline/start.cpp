@@ -11,8 +11,8 @@
 #include "model/lifecycle.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/leases.hpp"
-#include "pipeline/review.hpp"
 #include "pipeline/passes.hpp"
+#include "pipeline/review.hpp"
 
 namespace drudge {
 namespace {
@@ -73,10 +73,10 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
     advance(site, lock, task.id);
     return std::nullopt;
   }
-  return launch(site, project,
-                draft_start(site, project, task, request.how == Start::rerun ? Changes{} : changes,
-                                    request.starter),
-                decide);
+  return launch(
+      site, project,
+      draft_start(site, project, task, request.how == Start::rerun ? Changes{} : changes, request.starter),
+      decide);
 }
 
 Rehearsal rehearse_start(Site& site, const StartRequest& request) {

@@ -14,16 +14,20 @@ constexpr std::size_t longest_answer = 256 * KiB;
 constexpr int most_starts = 50;
 
 // Null for a kind that answers in prose.
-json::Value schema_of(SessionKind kind) { return json::parse(embedded::answer_schemas()).as_object()[name_of(kind)]; }
+json::Value schema_of(SessionKind kind) {
+  return json::parse(embedded::answer_schemas()).as_object()[name_of(kind)];
+}
 
 // Its result, or else all that it said after its last use of a tool.
 std::string last_words(const RunDirectory& directory) {
   std::string words;
   directory.read_events(0, [&](const AgentEvent& event) {
-    if (std::holds_alternative<event::Step>(event) || std::holds_alternative<event::Tool>(event)) words.clear();
+    if (std::holds_alternative<event::Step>(event) || std::holds_alternative<event::Tool>(event))
+      words.clear();
     if (const auto* text = std::get_if<event::Text>(&event); text != nullptr && words.size() < longest_answer)
       words += text->text + "\n";
-    if (const auto* result = std::get_if<event::Result>(&event); result != nullptr && !trim(result->text).empty())
+    if (const auto* result = std::get_if<event::Result>(&event);
+        result != nullptr && !trim(result->text).empty())
       words = result->text;
   });
   return std::string{trim(words)};
@@ -98,7 +102,8 @@ std::string answer_in(const std::string& words, const Plan& plan) {
   if (schema.is_null()) return json::encode(Prose{words});
   json::Value value = object_in(words);
   drop_nulls(value);
-  if (const Strings errors = schema_errors(schema, value); !errors.empty()) throw Invalid{list_some(errors, 5)};
+  if (const Strings errors = schema_errors(schema, value); !errors.empty())
+    throw Invalid{list_some(errors, 5)};
   switch (plan.kind) {
     case SessionKind::judge: return json::encode(checked(json::to<Judgement>(value), plan.agent->terms));
     case SessionKind::audit: return json::encode(checked(json::to<Audit>(value)));
@@ -112,9 +117,10 @@ std::string answer_in(const std::string& words, const Plan& plan) {
 std::string answer_rules(SessionKind kind) {
   const json::Value schema = schema_of(kind);
   return "## Your answer\n\nYou can read, and you cannot change anything. Nobody can answer you. " +
-         (schema.is_null() ? "Your last message is your whole answer.\n"
-                           : "Your last message is one JSON object and nothing else, which fits this schema:\n\n" +
-                                 json::write(schema) + "\n");
+         (schema.is_null()
+              ? "Your last message is your whole answer.\n"
+              : "Your last message is one JSON object and nothing else, which fits this schema:\n\n" +
+                    json::write(schema) + "\n");
 }
 
 Reading read_answer(const RunDirectory& directory, const Plan& plan) try {

@@ -86,8 +86,8 @@ Casting cast(const Ledger& ledger, const Settings& settings, const Task& task,
   return casting;
 }
 
-Casting cast_pass(const Ledger& ledger, const Settings& settings, const Task& task, const PassRequest& request,
-                  const std::vector<Latch>& latches) {
+Casting cast_pass(const Ledger& ledger, const Settings& settings, const Task& task,
+                  const PassRequest& request, const std::vector<Latch>& latches) {
   if (request.harness.empty() && request.model.empty()) return cast(ledger, settings, task, latches);
   Casting casting{request.harness.empty() ? first_choice(ledger, settings, task).harness : request.harness,
                   request.model};

@@ -5,8 +5,8 @@
 #include "config/settings.hpp"
 #include "ledger/ledger.hpp"
 #include "model/latch.hpp"
-#include "model/task.hpp"
 #include "model/pass.hpp"
+#include "model/task.hpp"
 
 namespace drudge {
 
@@ -24,8 +24,8 @@ Casting cast(const Ledger& ledger, const Settings& settings, const Task& task,
              const std::vector<Latch>& latches);
 
 // The same, unless the pass names a harness or a model, for which nothing stands in.
-Casting cast_pass(const Ledger& ledger, const Settings& settings, const Task& task, const PassRequest& request,
-                  const std::vector<Latch>& latches);
+Casting cast_pass(const Ledger& ledger, const Settings& settings, const Task& task,
+                  const PassRequest& request, const std::vector<Latch>& latches);
 
 std::vector<Latch> closed_latches(const Ledger& ledger, Instant time);
 

@@ -106,7 +106,8 @@ Strings check_plugin_settings(const PluginPath& plugins, const Settings& setting
   Strings warnings;
   choose_harness(plugins, settings, settings.agent.harness);
   for (const std::string& name : settings.agent.fallback) choose_harness(plugins, settings, name);
-  if (!settings.review.audit_harness.empty()) choose_harness(plugins, settings, settings.review.audit_harness);
+  if (!settings.review.audit_harness.empty())
+    choose_harness(plugins, settings, settings.review.audit_harness);
   for (const auto& [name, table] : settings.agents) {
     if (plugins.find(PluginKind::agent, plugin_behind(settings, name))) {
       choose_harness(plugins, settings, name);

@@ -15,10 +15,10 @@
 #include "session/handback.hpp"
 #include "session/layout.hpp"
 #include "session/liveness.hpp"
+#include "session/pass_outcome.hpp"
 #include "session/releasing.hpp"
 #include "util/json_codec.hpp"
 #include "workspace/repository.hpp"
-#include "session/pass_outcome.hpp"
 
 namespace drudge {
 namespace {
@@ -109,9 +109,9 @@ class CloseOut {
     if (reached >= Stage::agent) store_handback(read_handback(directories), directory_.path());
     for (const Worktree& worktree : worktrees) {
       const bool holds_work = reached >= Stage::agent && worktree.health() == Health::usable;
-      std::ranges::move(collect(worktree, session_.task_id, change_in(worktree), reached,
-                                provided[worktree.repository()]),
-                        std::back_inserter(kept));
+      std::ranges::move(
+          collect(worktree, session_.task_id, change_in(worktree), reached, provided[worktree.repository()]),
+          std::back_inserter(kept));
       if (holds_work && worktree.health() != Health::usable) {
         drudger_.workspace_health = Health::misplaced;
         trouble_ =

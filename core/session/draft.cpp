@@ -9,6 +9,7 @@
 #include "session/casting.hpp"
 #include "session/choices.hpp"
 #include "session/layout.hpp"
+#include "session/pass_draft.hpp"
 #include "session/prompt.hpp"
 #include "session/recap.hpp"
 #include "session/releasing.hpp"
@@ -17,7 +18,6 @@
 #include "util/json_codec.hpp"
 #include "workspace/candidate.hpp"
 #include "workspace/repository.hpp"
-#include "session/pass_draft.hpp"
 
 namespace drudge {
 namespace {
@@ -270,7 +270,8 @@ std::string place_on(Draft& draft, const Project& project, Drudger& drudger) {
                                                    conversation->directory == agent_directory(plan.sandbox)));
   if (resumes) plan.agent->resume = Resume{conversation->id, conversation->state};
   return build_prompt({draft.prompt.text, draft.task, project.settings, draft.changes, draft.briefing,
-                       resumes ? "" : recap(draft.earlier)}) + draft.pass_text;
+                       resumes ? "" : recap(draft.earlier)}) +
+         draft.pass_text;
 }
 
 }  // namespace drudge

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "model/packet.hpp"
+#include "model/pass.hpp"
+#include "session/casting.hpp"
 #include "session/gates.hpp"
 #include "session/plan.hpp"
 #include "session/site.hpp"
 #include "session/templates.hpp"
-#include "model/pass.hpp"
-#include "session/casting.hpp"
 
 namespace drudge {
 

@@ -4,13 +4,13 @@
 
 #include "ledger/changes.hpp"
 #include "ledger/events.hpp"
+#include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/spending.hpp"
 #include "ledger/tasks.hpp"
 #include "session/casting.hpp"
 #include "session/owed_pass.hpp"
-#include "ledger/projects.hpp"
 
 namespace drudge {
 namespace {
@@ -83,9 +83,9 @@ std::optional<Obstacle> latch_obstacle(const Ledger& ledger, const Task& task, c
                                        const std::string& harness = {}) {
   const std::vector<Latch> latches = closed_latches(ledger, now());
   if (latches.empty()) return std::nullopt;
-  const PassRequest next = harness.empty()
-                               ? owed_pass(ledger, settings, task, changes_of(ledger, task.id)).value_or(PassRequest{})
-                               : PassRequest{.harness = harness};
+  const PassRequest next =
+      harness.empty() ? owed_pass(ledger, settings, task, changes_of(ledger, task.id)).value_or(PassRequest{})
+                      : PassRequest{.harness = harness};
   const auto latch = cast_pass(ledger, settings, task, next, latches).latch;
   if (!latch) return std::nullopt;
   return Obstacle{
@@ -161,7 +161,8 @@ void check_pass_gates(const Ledger& ledger, const Task& task, const Settings& se
                       const std::string& harness) {
   auto found = budget_obstacle(ledger, task, settings);
   if (!found) found = ceiling_obstacle(ledger, *task.project_id, settings);
-  if (!found && (starter == Starter::scheduler || (starter == Starter::pipeline && was_dispatched(ledger, task))))
+  if (!found &&
+      (starter == Starter::scheduler || (starter == Starter::pipeline && was_dispatched(ledger, task))))
     found = pause_obstacle(ledger, starter);
   if (!found && starter != Starter::person) found = latch_obstacle(ledger, task, settings, harness);
   if (found) throw HeldBack{task, std::move(*found)};

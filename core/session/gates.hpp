@@ -36,7 +36,8 @@ struct HeldBack : Error {
   Obstacle obstacle;
 };
 void check_gates(const Ledger& ledger, const Task& task, const Settings& settings, Starter starter);
-// A pass changes nothing, so no dependency or scope holds it back. `harness` is the one that it has been given.
+// A pass changes nothing, so no dependency or scope holds it back. `harness` is the one that it has been
+// given.
 void check_pass_gates(const Ledger& ledger, const Task& task, const Settings& settings, Starter starter,
                       const std::string& harness);
 // Throws Conflict while a Session works on the Task.

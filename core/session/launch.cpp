@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ledger/changes.hpp"
+#include "ledger/passes.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/spending.hpp"
@@ -13,7 +14,6 @@
 #include "session/supervisor.hpp"
 #include "session/variables.hpp"
 #include "workspace/pool.hpp"
-#include "ledger/passes.hpp"
 
 namespace drudge {
 namespace {
@@ -78,8 +78,10 @@ std::optional<Session> try_launch(Site& site, const Project& project, Draft draf
   auto drudger = free_drudger(site, project, draft);
   if (!drudger) return std::nullopt;
   // Another Task may have taken the scope or the money since the draft was made.
-  if (draft.pass) check_pass_gates(site.ledger, draft.task, project.settings, draft.starter, draft.session.harness);
-  if (draft.session.writes() || (draft.pass && draft.task.status != get_task(site.ledger, draft.task.id).status))
+  if (draft.pass)
+    check_pass_gates(site.ledger, draft.task, project.settings, draft.starter, draft.session.harness);
+  if (draft.session.writes() ||
+      (draft.pass && draft.task.status != get_task(site.ledger, draft.task.id).status))
     check_gates(site.ledger, draft.task, project.settings, draft.starter);
   if (!draft.session.ceilings.empty()) {
     renew_allowance(transaction, draft.session, project.id);

@@ -15,7 +15,8 @@ bool has_had(const Passes& passes, SessionKind kind, const Task& task, const Cha
 }
 
 std::string objection(Passes passes, SessionKind kind, const Task& task, const Changes& changes) {
-  std::erase_if(passes, [&](const Pass& pass) { return pass.kind != kind || !pass.is_current(task, changes); });
+  std::erase_if(passes,
+                [&](const Pass& pass) { return pass.kind != kind || !pass.is_current(task, changes); });
   if (const Pass* done = latest_done(passes, kind)) return objection_of(*done);
   if (passes.empty()) return {};
   return fmt::format("the {} failed: {}", name_of(kind), clip(first_line(passes.back().error), 300));
@@ -33,8 +34,8 @@ PassRequest configured_audit(const Settings& settings) {
 std::optional<PassRequest> owed_pass(const Ledger& ledger, const Settings& settings, const Task& task,
                                      const Changes& changes) {
   if (changes.empty()) {
-    const bool is_owed =
-        settings.agent.plan_first && !task.candidate_of && !has_had(passes_of(ledger, task.id), SessionKind::plan, task, changes);
+    const bool is_owed = settings.agent.plan_first && !task.candidate_of &&
+                         !has_had(passes_of(ledger, task.id), SessionKind::plan, task, changes);
     return is_owed ? std::optional{PassRequest{SessionKind::plan}} : std::nullopt;
   }
   if (task.order || std::ranges::none_of(changes, &Change::needs_merging)) return std::nullopt;
@@ -47,8 +48,10 @@ std::optional<PassRequest> owed_pass(const Ledger& ledger, const Settings& setti
         std::pair{settings.review.audit || task.candidate_of, audit}}) {
     if (has_had(passes, configured.kind, task, changes)) continue;
     if (is_on) return configured;
-    if (const Pass* last = latest_done(passes, configured.kind); last != nullptr && !objection_of(*last).empty())
-      return PassRequest{.kind = last->kind, .harness = last->harness, .model = last->model, .fix = last->fix};
+    if (const Pass* last = latest_done(passes, configured.kind);
+        last != nullptr && !objection_of(*last).empty())
+      return PassRequest{
+          .kind = last->kind, .harness = last->harness, .model = last->model, .fix = last->fix};
   }
   return std::nullopt;
 }

@@ -22,7 +22,7 @@ Task task_for(const Part& part, const Task& parent) {
   task.priority = parent.priority;
   task.tags = parent.tags;
   task.owner = parent.owner;
-  task.parent = parent.id;
+  task.parent = parent.parent.value_or(parent.id);
   task.repos = parent.repos;
   task.base = parent.base;
   task.agent = parent.agent;

@@ -6,7 +6,8 @@
 
 namespace drudge {
 
-// The description's open checkboxes, in an order in which they can be done; none when there are fewer than two.
+// The description's open checkboxes, in an order in which they can be done; none when there are fewer than
+// two.
 Split split_by_checklist(const Task& task);
 
 // Adds the Tasks, and gives the pass its answer with their ids. The caller saves the parent and the pass.

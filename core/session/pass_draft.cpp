@@ -48,7 +48,8 @@ std::string describe_checks(const Ledger& ledger, const Settings& settings, cons
     if (repository == nullptr || change.verified != change.head) continue;
     for (const std::string& command : repository->verify) results.push_back("- passed: " + command);
   }
-  for (const PullLink& pull : changes.empty() ? std::vector<PullLink>{} : pulls_of(ledger, changes.front().task_id)) {
+  for (const PullLink& pull :
+       changes.empty() ? std::vector<PullLink>{} : pulls_of(ledger, changes.front().task_id)) {
     const auto change = std::ranges::find(changes, pull.repository, &Change::repository);
     if (pull.care == Care::watched && change != changes.end() && change->pushed == change->head)
       results.push_back(fmt::format("- CI: {}", name_of(pull.ci)));
@@ -60,7 +61,8 @@ std::string describe_history(const Ledger& ledger, const Task& task) {
   Strings parts{fmt::format("It is {}. {}", task.state(), task.reason), task.summary,
                 recap(sessions_of(ledger, task.id))};
   const Passes passes = passes_of(ledger, task.id);
-  for (const SessionKind kind : {SessionKind::plan, SessionKind::judge, SessionKind::audit, SessionKind::ask}) {
+  for (const SessionKind kind :
+       {SessionKind::plan, SessionKind::judge, SessionKind::audit, SessionKind::ask}) {
     const Pass* pass = latest_done(passes, kind);
     if (pass == nullptr) continue;
     parts.push_back(fmt::format("The last {}: {}\n{}", name_of(kind), pass->question,
@@ -122,7 +124,8 @@ Draft draft_pass(const Site& site, const Project& project, Task task, Changes ch
 std::string notes_from_passes(const Ledger& ledger, const Task& task) {
   const Passes passes = passes_of(ledger, task.id);
   std::string notes;
-  if (const Pass* plan = latest_done(passes, SessionKind::plan); plan != nullptr && plan->is_current(task, {})) {
+  if (const Pass* plan = latest_done(passes, SessionKind::plan);
+      plan != nullptr && plan->is_current(task, {})) {
     notes += "\n## A plan\nAnother agent read the code and proposed this. Follow it where it holds up.\n\n" +
              fenced("plan", clip(answer_in_words(*plan), longest_note)) + "\n";
   }
@@ -133,7 +136,8 @@ std::string notes_from_passes(const Ledger& ledger, const Task& task) {
   }
   if (done.empty()) return notes;
   return notes +
-         "\n## Parts that are done\nThese were split off, and are merged. See that they work together, and do "
+         "\n## Parts that are done\nThese were split off, and are merged. See that they work together, and "
+         "do "
          "only what is left. If nothing is, change nothing.\n\n" +
          fenced("parts", join(done, "\n")) + "\n";
 }

@@ -6,9 +6,9 @@
 #include "ledger/sessions.hpp"
 #include "model/lifecycle.hpp"
 #include "session/answering.hpp"
+#include "session/owed_pass.hpp"
 #include "session/parts.hpp"
 #include "util/json_codec.hpp"
-#include "session/owed_pass.hpp"
 
 namespace drudge {
 namespace {
@@ -19,11 +19,14 @@ constexpr int most_interruptions = 3;
 bool is_cut_short(const Ledger& ledger, const Session& session, const Task& task) {
   if (session.outcome != Outcome::interrupted) {
     const auto ending = RunDirectory{session.run_dir}.read_ending();
-    return session.refusal || (ending && (ending->cause == Cause::stopped || ending->cause == Cause::ceiling));
+    return session.refusal ||
+           (ending && (ending->cause == Cause::stopped || ending->cause == Cause::ceiling));
   }
-  return std::ranges::count_if(sessions_of(ledger, task.id), [&](const Session& other) {
-           return other.kind == session.kind && other.outcome == Outcome::interrupted;
-         }) + 1 <
+  return std::ranges::count_if(sessions_of(ledger, task.id),
+                               [&](const Session& other) {
+                                 return other.kind == session.kind && other.outcome == Outcome::interrupted;
+                               }) +
+             1 <
          most_interruptions;
 }
 

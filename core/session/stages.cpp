@@ -4,13 +4,13 @@
 
 #include "relay/protocol.hpp"
 #include "session/agent_run.hpp"
+#include "session/answering.hpp"
 #include "session/excerpt.hpp"
 #include "session/layout.hpp"
 #include "session/leftovers.hpp"
 #include "session/variables.hpp"
 #include "util/secrets.hpp"
 #include "util/untrusted.hpp"
-#include "session/answering.hpp"
 
 namespace drudge {
 namespace {
@@ -147,8 +147,7 @@ class Stages {
       if (!leftovers.provided().empty()) provided[leftovers.bench().plan.path] = leftovers.provided();
     }
     directory_.write_provided(provided);
-    AgentRequest request =
-        agent_request(plan_, std::move(prompt), agent_environment(plan_, env_));
+    AgentRequest request = agent_request(plan_, std::move(prompt), agent_environment(plan_, env_));
     request.scratch = directory_.scratch();
     make_private_directory(request.scratch);
     for (const Bench& bench : benches_) {
@@ -159,7 +158,8 @@ class Stages {
     return run_agent(plan_, request, gateway_, directory_, journal_, allowance_);
   }
 
-  // An answer of the wrong form is asked for once more, in the same conversation if the harness can resume it.
+  // An answer of the wrong form is asked for once more, in the same conversation if the harness can resume
+  // it.
   Ending get_answer() {
     std::string prompt = read_file(directory_.prompt());
     for (bool is_last = false;; is_last = true) {
@@ -170,14 +170,17 @@ class Stages {
         write_file(answer_file(directory_), reading.answer.text);
         return ending;
       }
-      if (is_last) return {Stage::agent, Cause::exited, 0, "its answer was of no use, twice: " + reading.complaint};
+      if (is_last)
+        return {Stage::agent, Cause::exited, 0, "its answer was of no use, twice: " + reading.complaint};
       journal_.notice("its answer is of no use, so it is asked once more: " + reading.complaint);
       const Digest& digest = journal_.digest();
-      if (!digest.conversation.empty() && Harness{plan_.agent->harness}.describe().resume != ResumeAbility::none) {
+      if (!digest.conversation.empty() &&
+          Harness{plan_.agent->harness}.describe().resume != ResumeAbility::none) {
         plan_.agent->resume = Resume{digest.conversation, digest.state};
         prompt = answer_rules(plan_.kind);
       }
-      prompt += fmt::format("\nYour last answer could not be used: {}. Give the whole answer again.\n", reading.complaint);
+      prompt += fmt::format("\nYour last answer could not be used: {}. Give the whole answer again.\n",
+                            reading.complaint);
     }
   }
 

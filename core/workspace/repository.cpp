@@ -99,9 +99,10 @@ Strings changed_files(const Git& git, const Commit& from, const Commit& to, cons
 std::string diff_of(const Git& git, const Change& change, const std::string& form, Renames renames) {
   const std::string prefix = change.repository == "." ? "" : change.repository + "/";
   const std::string text =
-      git.run({"diff", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none", form,
-               renames == Renames::found ? "--find-renames" : "--no-renames", "--src-prefix=a/" + prefix,
-               "--dst-prefix=b/" + prefix, change.base.text, change.head.text});
+      git.with_setting("core.quotePath", "false")
+          .run({"diff", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none", form,
+                renames == Renames::found ? "--find-renames" : "--no-renames", "--src-prefix=a/" + prefix,
+                "--dst-prefix=b/" + prefix, change.base.text, change.head.text});
   return text.empty() ? text : text + "\n";
 }
 

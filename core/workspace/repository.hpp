@@ -41,7 +41,8 @@ void require_identity(const Git& git);
 Strings changed_files(const Git& git, const Commit& from, const Commit& to, const Strings& patterns = {});
 enum class Renames { found, split };
 // From its base to its head, with the repository's path before each file's. `form` is such as "--stat".
-std::string diff_of(const Git& git, const Change& change, const std::string& form, Renames renames = Renames::found);
+std::string diff_of(const Git& git, const Change& change, const std::string& form,
+                    Renames renames = Renames::found);
 // Reads the branch again: its tip becomes the head, and the base follows what the work has merged in.
 void refresh(const Git& git, Change& change);
 // Does nothing if the branch has moved from `tip` or is checked out.

@@ -41,6 +41,12 @@ ship_test = executable('ship-test', 'deployment_test.cpp', 'release_test.cpp',
 )
 test('shipping', ship_test, depends: [drudge, plugins], timeout: 300)
 
+pass_test = executable('pass-test', 'pass_test.cpp',
+  dependencies: [test_main, world],
+  override_options: test_options,
+)
+test('passes', pass_test, depends: [drudge, plugins], timeout: 600)
+
 report_test = executable('report-test', 'report_test.cpp',
   dependencies: [test_main, world],
   override_options: test_options,

@@ -1,6 +1,6 @@
 // The whole path with each real agent CLI, against the scripted model.
+#include "support/answering.hpp"
 #include "support/real_agent.hpp"
-#include "support/world.hpp"
 
 using namespace drudge;
 using namespace drudge::testing;
@@ -85,4 +85,36 @@ TEST_CASE("under a ceiling, a real codex whose own settings name a model with no
   const Answer task = world.run();
   CHECK(task.state() == "BLOCKED/budget");
   CHECK_THAT(task["reason"], Has("house-model has no price"));
+}
+
+TEST_CASE("a real agent that audits or answers cannot write, and is asked again after a bad answer") {
+  const std::string harness = GENERATE("claude", "codex", "opencode");
+  CAPTURE(harness);
+  World world{"echo work > work.txt", "agent.permissions = 'full'"};
+  // Close-out cleans the workspace, but leaves ignored files and the repository's refs as they are.
+  world.sh("echo '*.out' > .gitignore; git add .gitignore; git commit -qm Ignore");
+  const Turn tries{writes(harness, "written.out"),
+                   runs("echo x > shell.out; echo x >> work.txt; git tag made")};
+  const auto then = [&](const std::string& words) {
+    Turn turn = tries;
+    turn.push_back(says(words));
+    return turn;
+  };
+  const RealAgent agent{harness, {then("It looks fine to me."), {says(blocker)}, then("It adds work.txt.")}};
+  world.env = overlay(agent.environment(), {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}});
+  world.add_machine_settings(fmt::format("agents.{}.program = '{}'", harness, agent.program().string()));
+  const std::string head = world.run()["changes/0/head"];
+
+  const Answer audit = world.drudge({"task", "audit", "T-1", "--agent", harness});
+  INFO(audit.out << world.drudge({"task", "runlog", "T-1"}).out);
+  CHECK(audit["pass/objection"] == "the audit has 1 blocking finding: Shell injection");
+  CHECK(audit["sessions/1/tokens"] == "5000");
+  CHECK_THAT(agent.requests().back(), Has("It looks fine to me.") && Has("no JSON object"));
+
+  const Answer asked = world.ok({"task", "ask", "T-1", "What does it add?", "--agent", harness});
+  CHECK(asked["pass/answer/text"] == "It adds work.txt.");
+  CHECK(asked.state() == "REVIEW/awaiting_decision");
+  CHECK(asked["changes/0/head"] == head);
+  CHECK(world.sh("git tag; git -C .drudge/worktrees/slot-1 status --porcelain --ignored | grep -v .drudge || "
+                 "true") == "");
 }

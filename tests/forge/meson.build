@@ -13,6 +13,7 @@ hosted = declare_dependency(
 
 # Also needs DRUDGE_TEST_AGENTS, and a network namespace with only loopback.
 scenario_test = executable('scenario-test',
+  'pass_test.cpp',
   'intake_test.cpp', 'journey_test.cpp', 'merge_test.cpp', 'pull_test.cpp', 'trouble_test.cpp', '../support/receiver.cpp',
   'release_test.cpp',
   dependencies: [test_main, hosted, real_agent],

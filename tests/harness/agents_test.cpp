@@ -15,18 +15,6 @@ std::int64_t reply_cost(const std::string& cli) {
   return std::map<std::string, std::int64_t>{{"claude", 5040}, {"codex", 2520}, {"opencode", 3810}}.at(cli);
 }
 
-// A call of the CLI's own tool for writing a file.
-Reply writes(const std::string& cli, const std::string& path) {
-  if (cli == "codex") {
-    return {.tool = "apply_patch",
-            .input = {json::encode("*** Begin Patch\n*** Add File: " + path + "\n+text\n*** End Patch")}};
-  }
-  const bool is_claude = cli == "claude";
-  return {.tool = is_claude ? "Write" : "write",
-          .input = {
-              json::write(json::Object{{is_claude ? "file_path" : "filePath", path}, {"content", "text"}})}};
-}
-
 Reply refuses(int status, const std::string& type, const std::string& message,
               std::map<std::string, std::string> headers = {}) {
   return {.status = status,

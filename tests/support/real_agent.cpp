@@ -67,6 +67,17 @@ void put(const fs::path& path, std::string_view text) {
 
 }  // namespace
 
+Reply writes(const std::string& cli, const std::string& path) {
+  if (cli == "codex") {
+    return {.tool = "apply_patch",
+            .input = {json::encode("*** Begin Patch\n*** Add File: " + path + "\n+text\n*** End Patch")}};
+  }
+  const bool is_claude = cli == "claude";
+  return {.tool = is_claude ? "Write" : "write",
+          .input = {
+              json::write(json::Object{{is_claude ? "file_path" : "filePath", path}, {"content", "text"}})}};
+}
+
 RealAgent::RealAgent(const std::string& name, const std::vector<Turn>& script) : program_{installed(name)} {
   const fs::path temporary = directory_.path() / "tmp";
   const fs::path tools = directory_.path() / "bin";

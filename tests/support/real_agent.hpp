@@ -30,6 +30,8 @@ BOOST_DESCRIBE_STRUCT(Reply, (), (say, run, tool, input, status, body, headers, 
 
 inline Reply says(std::string text) { return {.say = std::move(text)}; }
 inline Reply runs(std::string command) { return {.run = std::move(command)}; }
+// A call of the CLI's own tool for writing a file.
+Reply writes(const std::string& cli, const std::string& path);
 
 // The replies to one prompt. They are given out in order, to a resumed conversation or a fresh one alike.
 using Turn = std::vector<Reply>;

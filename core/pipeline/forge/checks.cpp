@@ -5,10 +5,10 @@
 #include "ledger/notifications.hpp"
 #include "model/lifecycle.hpp"
 #include "pipeline/forge/round.hpp"
+#include "pipeline/passes.hpp"
 #include "pipeline/review.hpp"
 #include "session/excerpt.hpp"
 #include "session/follow_ups.hpp"
-#include "pipeline/passes.hpp"
 #include "session/owed_pass.hpp"
 
 namespace drudge {

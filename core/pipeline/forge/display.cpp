@@ -5,15 +5,15 @@
 #include "forge/effects.hpp"
 #include "ledger/changes.hpp"
 #include "ledger/forge_links.hpp"
+#include "ledger/passes.hpp"
 #include "ledger/tasks.hpp"
+#include "model/answers.hpp"
 #include "model/forge_text.hpp"
 #include "model/lifecycle.hpp"
+#include "pipeline/forge/triage.hpp"
 #include "pipeline/review.hpp"
 #include "session/prompt.hpp"
 #include "util/log.hpp"
-#include "ledger/passes.hpp"
-#include "model/answers.hpp"
-#include "pipeline/forge/triage.hpp"
 
 namespace drudge {
 namespace {
@@ -69,7 +69,8 @@ void add_answers(Strings& parts, const Ledger& ledger, const Task& task) {
     const Pass* pass = latest_done(passes, kind);
     const std::string text = pass != nullptr && pass->is_current(task, changes) ? answer_in_words(*pass) : "";
     if (!text.empty())
-      parts.push_back(fmt::format("**{}**\n\n> {}", heading, replace_all(defused(clip(text, 12 * KiB)), "\n", "\n> ")));
+      parts.push_back(
+          fmt::format("**{}**\n\n> {}", heading, replace_all(defused(clip(text, 12 * KiB)), "\n", "\n> ")));
   }
 }
 

@@ -14,11 +14,11 @@
 #include "pipeline/control.hpp"
 #include "pipeline/forge/display.hpp"
 #include "pipeline/forge/tend.hpp"
+#include "pipeline/forge/triage.hpp"
 #include "pipeline/review.hpp"
 #include "util/crypto.hpp"
 #include "util/json_codec.hpp"
 #include "util/log.hpp"
-#include "pipeline/forge/triage.hpp"
 
 namespace drudge {
 namespace {
@@ -126,7 +126,8 @@ class Taker {
     link.is_open = true;
     link.updated_at = issue.updated_at;
     follow_text(issue, link);
-    if (has_label ? !link.was_asking : !link.was_queued && is_automatic(issue) && passes_screen(issue, link)) {
+    if (has_label ? !link.was_asking
+                  : !link.was_queued && is_automatic(issue) && passes_screen(issue, link)) {
       queue_issue(link, has_label);
     } else if (!has_label && link.was_asking) {
       take_back(link);
@@ -265,7 +266,8 @@ class Taker {
       Task task = get_task(ledger_, *link.task_id);
       if (is_released(task) || task.phase == Phase::stopped || task.phase == Phase::taken) return;
       const std::string why = fmt::format("the label {} was removed", settings_.queue_label);
-      const bool has_begun = task.status == Status::blocked || !std::ranges::all_of(sessions_of(ledger_, task.id), &Session::is_read_only);
+      const bool has_begun = task.status == Status::blocked ||
+                             !std::ranges::all_of(sessions_of(ledger_, task.id), &Session::is_read_only);
       task.move_to(has_begun ? std::optional{Phase::stopped} : std::nullopt, why);
       save_task(transaction, task, "task.stopped", {{"actor", "the forge"}});
       save_issue(transaction, link);

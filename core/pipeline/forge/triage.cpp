@@ -107,7 +107,8 @@ std::optional<std::string> Triager::screen(const forge::Item& issue, const Issue
     save_display(transaction, {task->id, link.repository, forge::On::issue, link.number});
     transaction.commit();
   }
-  return fmt::format("{}{}; to run it, label it {}", screened_out, join(risks, ", "), round_.settings().queue_label);
+  return fmt::format("{}{}; to run it, label it {}", screened_out, join(risks, ", "),
+                     round_.settings().queue_label);
 }
 
 bool is_screened_out(const Task& task) {

@@ -14,8 +14,8 @@ class Triager {
   // has its labels.
   void label(const forge::Item& issue, const IssueLink& link, bool is_about_to_start);
 
-  // Why the issue may not be queued by itself, which is then shown on it. Empty when it may, and nothing while
-  // its triage is still to come.
+  // Why the issue may not be queued by itself, which is then shown on it. Empty when it may, and nothing
+  // while its triage is still to come.
   std::optional<std::string> screen(const forge::Item& issue, const IssueLink& link);
 
  private:

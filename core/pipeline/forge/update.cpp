@@ -4,11 +4,11 @@
 
 #include "forge/remote.hpp"
 #include "ledger/forge_links.hpp"
+#include "ledger/passes.hpp"
 #include "pipeline/forge/round.hpp"
 #include "pipeline/merge.hpp"
 #include "workspace/candidate.hpp"
 #include "workspace/repository.hpp"
-#include "ledger/passes.hpp"
 
 namespace drudge {
 namespace {
