@@ -21,6 +21,7 @@ if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
   add_project_arguments('-Wno-restrict', '-Wno-maybe-uninitialized', language: 'cpp')
 endif
 
+subdir('config/hooks')
 subdir('config/prompts')
 subdir('core')
 subdir('plugins')

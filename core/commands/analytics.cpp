@@ -46,8 +46,9 @@ struct Analytics : Figures {
   std::map<std::string, int> merges_by_day;
   std::vector<Group> by_harness;
   std::vector<Group> by_model;
+  std::vector<Group> by_prompt;
 };
-BOOST_DESCRIBE_STRUCT(Analytics, (Figures), (days, merges_by_day, by_harness, by_model))
+BOOST_DESCRIBE_STRUCT(Analytics, (Figures), (days, merges_by_day, by_harness, by_model, by_prompt))
 
 // By nearest rank, so it is always a time that some Task took.
 double percentile(const std::vector<Duration>& sorted, std::size_t percent) {
@@ -114,8 +115,12 @@ Analytics analytics(Context& context, const ReportParameters& given) {
   const Instant tomorrow = start_of(Period::day, time, 1);
   const int days = std::max(1, days_between(filter.from.value_or(start_of(Period::day, first_start)),
                                             std::min(filter.to.value_or(tomorrow), tomorrow)));
-  return {figures_of(tasks, days), days, merges_by_day(tasks), groups_of(tasks, &TaskHistory::harness, days),
-          groups_of(tasks, &TaskHistory::model, days)};
+  return {figures_of(tasks, days),
+          days,
+          merges_by_day(tasks),
+          groups_of(tasks, &TaskHistory::harness, days),
+          groups_of(tasks, &TaskHistory::model, days),
+          groups_of(tasks, &TaskHistory::prompt, days)};
 }
 
 std::string rate_in_words(std::optional<double> rate) {
@@ -170,6 +175,7 @@ void render_analytics(Page& page, const Analytics& all) {
                             (all.merged == 0 ? "" : fmt::format(", or {} a merge", cost_per_merge(all)))}});
   render_groups(page, "HARNESS", all.by_harness);
   render_groups(page, "MODEL", all.by_model);
+  render_groups(page, "PROMPT", all.by_prompt);
   render_marks(page, {0, all.cost_usd, all.cost_estimated, all.unpriced_tokens});
 }
 

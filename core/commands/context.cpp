@@ -7,6 +7,7 @@
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
+#include "pipeline/hooks.hpp"
 #include "pipeline/notify.hpp"
 #include "session/daemon_record.hpp"
 #include "session/last_good.hpp"
@@ -36,7 +37,9 @@ Site& Context::current_site() {
 }
 
 void Context::deliver_notifications() {
-  if (site_ && machine_settings_) deliver_soon(*site_, *machine_settings_);
+  if (!site_ || !machine_settings_) return;
+  deliver_soon(*site_, *machine_settings_);
+  run_hooks_soon(*site_);
 }
 
 const Settings& Context::machine_settings() {

@@ -45,7 +45,7 @@ class Context {
   Ledger& ledger() { return site().ledger; }
   // The site, once Sessions whose supervisors have died are closed and their Tasks have moved on.
   Site& current_site();
-  // Starts sending the notifications that wait, if the ledger was opened and the settings could be read.
+  // Starts the notifications and hooks that wait, if the ledger was opened and the settings could be read.
   void deliver_notifications();
 
   // From config.toml. The first call puts the variables of its env_file in this process's environment.

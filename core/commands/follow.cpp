@@ -1,10 +1,14 @@
 #include "commands/follow.hpp"
 
+#include <algorithm>
+
 #include "commands/task_view.hpp"
+#include "ledger/contests.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
+#include "model/contest.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/forge/sync.hpp"
 #include "session/daemon_record.hpp"
@@ -40,10 +44,18 @@ struct Describer {
   Row operator()(const auto&) const { return {}; }
 };
 
+// All that it still waits for are in the queue, or in a person's hands.
+bool is_contest_stalled(const Ledger& ledger, const TaskId& id) {
+  std::vector<Task> awaited = candidates_of(ledger, id);
+  std::erase_if(awaited, std::not_fn(is_contending));
+  return !awaited.empty() && std::ranges::none_of(awaited, &Task::is_under_way);
+}
+
 bool is_at_rest(const Ledger& ledger, const TaskId& id) {
   const Snapshot snapshot{ledger};
   const Task task = get_task(ledger, id);
   if (drudger_occupied_by(ledger, id)) return false;
+  if (task.phase == Phase::comparing) return task.candidate_of || is_contest_stalled(ledger, id);
   if (task.phase != Phase::ci_running && task.phase != Phase::merging) return !task.is_under_way();
   return !poll_of(ledger, *task.project_id).is_worth_waiting(now(), patience_with_a_forge);
 }
@@ -104,13 +116,18 @@ std::optional<fs::path> Follower::catch_up(const Ledger& ledger) {
   return std::nullopt;
 }
 
-Follower progress_follower(Context& context, const TaskId& task) {
-  Follower follower{task, static_cast<int>(sessions_of(context.ledger(), task).size()) + 1,
-                    [&context](const Session& session, const AgentEvent* event, const Row& line) {
+Follower progress_follower(Context& context, const TaskId& task, std::optional<int> first) {
+  const bool is_candidate = get_task(context.ledger(), task).candidate_of.has_value();
+  Follower follower{task, first.value_or(static_cast<int>(sessions_of(context.ledger(), task).size()) + 1),
+                    [&context, is_candidate](const Session& session, const AgentEvent* event, Row line) {
                       // A pass's words are its answer, which is shown once it has been checked.
                       const bool is_answer =
                           session.is_read_only() && std::get_if<event::Text>(event) != nullptr;
-                      if (!line.empty() && !is_answer) context.caller().progress(line);
+                      if (line.empty() || is_answer) return;
+                      // The lines of several candidates come mixed.
+                      if (is_candidate && !line.front().text.starts_with(session.task_id.text))
+                        line.insert(line.begin(), {session.task_id.text, Tone::faint});
+                      context.caller().progress(line);
                     }};
   follower.on_wait = context.caller().progress;
   return follower;
@@ -120,7 +137,9 @@ void follow(Context& context, std::vector<Follower>& followers, const std::funct
   Site& site = context.site();
   context.caller().on_interrupt(
       fmt::format("the work goes on in the background; to stop it, run: drudge stop {}",
-                  followers.size() == 1 ? followers.front().task().text : "--all"));
+                  followers.size() == 1 || get_task(site.ledger, followers.front().task()).candidate_of
+                      ? followers.back().task().text
+                      : "--all"));
   const FileWatch watch;
   watch.watch_release(site.ledger.writers_lock());
   Deadline next_poll;

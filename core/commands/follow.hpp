@@ -36,8 +36,8 @@ class Follower {
   std::string reason_;
 };
 
-// One that reports what happens from now on as the caller's progress.
-Follower progress_follower(Context& context, const TaskId& task);
+// One that reports what happens from now on, or from the Session `first` on, as the caller's progress.
+Follower progress_follower(Context& context, const TaskId& task, std::optional<int> first = {});
 
 // Returns when each Task is at rest, having ended or come to need a person, or when `enough` holds.
 void follow(Context& context, std::vector<Follower>& followers, const std::function<bool()>& enough = {});

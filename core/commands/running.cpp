@@ -5,6 +5,7 @@
 #include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "commands/ticket_fields.hpp"
+#include "ledger/contests.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/shipping.hpp"
@@ -23,6 +24,11 @@ struct RunTask : OneTask {
 };
 BOOST_DESCRIBE_STRUCT(RunTask, (OneTask), (wait, dry_run, detach))
 
+struct StartTask : RunTask {
+  Strings candidates;
+};
+BOOST_DESCRIBE_STRUCT(StartTask, (RunTask), (candidates))
+
 struct ResumeTask : RunTask {
   std::string message;
 };
@@ -32,8 +38,9 @@ struct RunNew : TicketFields {
   std::string id;
   bool wait = true;
   bool dry_run = false;
+  Strings candidates;
 };
-BOOST_DESCRIBE_STRUCT(RunNew, (TicketFields), (id, wait, dry_run))
+BOOST_DESCRIBE_STRUCT(RunNew, (TicketFields), (id, wait, dry_run, candidates))
 
 struct Started : TaskView {
   std::optional<SessionId> session_id;
@@ -41,7 +48,10 @@ struct Started : TaskView {
   std::optional<fs::path> run_dir;
   bool waited = false;
 
-  int exit_code() const { return waited ? exit_code_after_waiting(status) : 0; }
+  int exit_code() const {
+    return waited && (phase == Phase::comparing ? !candidate_of : exit_code_after_waiting(status) != 0) ? 1
+                                                                                                        : 0;
+  }
 };
 BOOST_DESCRIBE_STRUCT(Started, (TaskView), (session_id, slot, run_dir, waited))
 
@@ -76,7 +86,15 @@ Reply start_and_follow(Context& context, StartRequest request, const RunTask& gi
     return reply_with(Rehearsed{rehearse_start(context.site(), request), request.task}, render_rehearsed);
 
   std::vector followers{progress_follower(context, request.task)};
+  const auto follow_candidates = [&](std::optional<int> first) {
+    for (const Task& candidate : candidates_of(context.ledger(), request.task)) {
+      if (std::ranges::count(followers, candidate.id, &Follower::task) == 0)
+        followers.insert(followers.end() - 1, progress_follower(context, candidate.id, first));
+    }
+  };
+  follow_candidates(std::nullopt);
   const std::optional<Session> session = start(context.site(), request);
+  follow_candidates(1);
   const auto has_begun = [&] {
     return !session || RunDirectory{session->run_dir}.has_agent_output() ||
            get_session(context.ledger(), session->id).outcome != Outcome::working;
@@ -98,12 +116,12 @@ Reply start_and_follow(Context& context, StartRequest request, const RunTask& gi
   return reply_with(std::move(result), render_started);
 }
 
-Reply run_task(Context& context, const RunTask& given) {
-  return start_and_follow(context, {.how = Start::run}, given);
+Reply run_task(Context& context, const StartTask& given) {
+  return start_and_follow(context, {.how = Start::run, .candidates = given.candidates}, given);
 }
 
-Reply rerun_task(Context& context, const RunTask& given) {
-  return start_and_follow(context, {.how = Start::rerun}, given);
+Reply rerun_task(Context& context, const StartTask& given) {
+  return start_and_follow(context, {.how = Start::rerun, .candidates = given.candidates}, given);
 }
 
 Reply resume_task(Context& context, const ResumeTask& given) {
@@ -119,12 +137,14 @@ Reply run_new(Context& context, const RunNew& given) {
     // Whatever would refuse the launch refuses here, before a Task is left behind.
     Transaction transaction{site.ledger};
     id = add_ticket(context, transaction, given, given.id, std::nullopt).task_id;
-    Rehearsal rehearsal =
-        rehearse_start(site, {.task = id, .project = project.id, .starter = starter_for(context.caller())});
+    Rehearsal rehearsal = rehearse_start(site, {.task = id,
+                                                .project = project.id,
+                                                .starter = starter_for(context.caller()),
+                                                .candidates = given.candidates});
     if (given.dry_run) return reply_with(Rehearsed{std::move(rehearsal), id}, render_rehearsed);
     transaction.commit();
   }
-  return run_task(context, {{id.text}, given.wait});
+  return run_task(context, {{{id.text}, given.wait}, given.candidates});
 }
 
 }  // namespace
@@ -134,17 +154,21 @@ void add_running(Commands& commands) {
   const Parameter detach{"detach",
                          "Return once it has started, without waiting for the agent's first output"};
   const Parameter dry_run{"dry_run", "Show the Drudger, the commands and the prompt, and start nothing"};
+  const Parameter candidates{.key = "candidates",
+                             .help = "Agents that each try it, as HARNESS or HARNESS:MODEL; the best goes on",
+                             .commas = true};
   commands.push_back(starting_work(
       define({"run", "Add a task, run it, and follow it until it needs you", Effects::writes,
               with_ticket_fields({{"title", "One line that says what is to be done", Form::argument},
                                   {"id", "Its id; T-1, T-2 and so on by default"},
                                   {"wait", "Follow it, which is the default"},
-                                  dry_run})},
+                                  dry_run,
+                                  candidates})},
              run_new)));
   commands.push_back(starting_work(define({"task run",
                                            "Start an agent on a task in INBOX or READY",
                                            Effects::writes,
-                                           {task_argument(), wait, dry_run, detach}},
+                                           {task_argument(), wait, dry_run, detach, candidates}},
                                           run_task)));
   commands.push_back(
       starting_work(define({"task resume",
@@ -164,7 +188,7 @@ void add_running(Commands& commands) {
       destructive(starting_work(define({"task rerun",
                                         "Start a task over, on a new branch; the old one is kept",
                                         Effects::writes,
-                                        {task_argument(), wait, dry_run, detach}},
+                                        {task_argument(), wait, dry_run, detach, candidates}},
                                        rerun_task))));
 }
 

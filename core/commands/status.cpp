@@ -4,8 +4,10 @@
 #include "commands/listing.hpp"
 #include "commands/needs.hpp"
 #include "commands/task_view.hpp"
+#include "ledger/adrs.hpp"
 #include "ledger/events.hpp"
 #include "ledger/forge_links.hpp"
+#include "ledger/hooks.hpp"
 #include "ledger/latches.hpp"
 #include "ledger/migrations.hpp"
 #include "ledger/sessions.hpp"
@@ -89,6 +91,13 @@ Overview overview(Context& context, const Paging& given) {
     if (poll.trouble && project.value_or(poll.project_id) == poll.project_id)
       result.warnings.insert(result.warnings.begin(), poll.trouble->message);
   }
+  for (const HookRun& run : failing_hooks(ledger, project, now() - 24h)) {
+    result.warnings.push_back(fmt::format("the hook {} did not pass for {}; see: drudge hook show {}",
+                                          run.hook, run.task_id, run.id));
+  }
+  if (const auto adrs = list_adrs(ledger, {.project = project, .state = AdrState::pending_review});
+      !adrs.empty())
+    result.warnings.push_back(count_of(std::ssize(adrs), "ADR") + " to review; see: drudge adr list");
   result.failures = page_of_failures(ledger, {most_of_each}).failures;
   const Totals totals = usage_totals(ledger, project);
   result.metrics = {result.tasks_by_status.contains("DONE") ? result.tasks_by_status["DONE"] : 0,

@@ -4,6 +4,7 @@
 
 #include "commands/waiting.hpp"
 #include "ledger/changes.hpp"
+#include "ledger/contests.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
@@ -110,7 +111,8 @@ SessionView view_session(const Session& session) {
           session.progress,
           session.stagnant,
           session.outcome == Outcome::stopped ? session.error : "",
-          warning_about(session, quiet)};
+          warning_about(session, quiet),
+          unless_empty(session.prompt_version)};
 }
 
 TaskView view_task(Context& context, const TaskId& id) {
@@ -118,8 +120,13 @@ TaskView view_task(Context& context, const TaskId& id) {
   const Snapshot snapshot{ledger};
   const Task task = get_task(ledger, id);
   const Sessions sessions = sessions_of(ledger, task.id);
-  TaskView view{task,        total_spend(sessions),           task.id, task.status, task.phase,
-                task.reason, unless_empty(next_command(task))};
+  TaskView view{task,
+                total_spend(sessions_for(ledger, task.id)),
+                task.id,
+                task.status,
+                task.phase,
+                task.reason,
+                unless_empty(next_command(task))};
   if (task.project_id) view.project = get_project(ledger, *task.project_id).name;
   view.attempts = task.attempts;
   view.summary = task.summary;
@@ -136,6 +143,8 @@ TaskView view_task(Context& context, const TaskId& id) {
   }
   if (const auto issue = issue_of(ledger, task.id)) view.issue = issue->url;
   view.refused_hosts = refused_hosts(sessions);
+  view.candidate_of = task.candidate_of;
+  view.candidates = view_candidates(context, task.id);
   view.kept = kept_of(ledger, task.id);
   view.passes = view_passes(ledger, task, sessions);
   view.decisions = decisions_of(ledger, task.id);
@@ -185,6 +194,7 @@ void render_state(Page& page, const TaskView& task) {
                {"  pull request", join(task.pull_requests, "\n")},
                {"  used", spend_in_words(task)},
                {"  next", look + task.next.value_or("")}});
+  render_candidates(page, task.candidates);
 }
 
 void render_sessions(Page& page, const std::vector<SessionView>& sessions) {
@@ -216,6 +226,7 @@ void render_task(Page& page, const TaskView& task) {
                {"  depends on", ids_in_words(task.depends_on)},
                {"  blocks", ids_in_words(task.blocks)},
                {"  parent", task.parent.value_or(TaskId{}).text},
+               {"  candidate of", task.candidate_of.value_or(TaskId{}).text},
                {"  children", ids_in_words(task.children)},
                {"  owner", task.owner},
                {"  ticket", task.ticket},

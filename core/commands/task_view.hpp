@@ -2,6 +2,7 @@
 #pragma once
 
 #include "commands/command.hpp"
+#include "commands/contest_view.hpp"
 #include "commands/pass_view.hpp"
 #include "model/session.hpp"
 
@@ -37,12 +38,13 @@ struct SessionView : Spend {
   int stagnant = 0;
   std::string stop_reason;
   std::string warning;
+  std::optional<std::string> prompt_version;
 };
 BOOST_DESCRIBE_STRUCT(SessionView, (Spend),
                       (id, task_id, number, kind, harness, model, outcome, agent_session_id, run_dir, slot,
                        supervisor_pid, exit_code, turns, seconds, last_message, error, refusal, subject,
                        checked, created, ended, owner, status, lease_until, progress, stagnant, stop_reason,
-                       warning))
+                       warning, prompt_version))
 
 struct ChangeView {
   std::string repository;
@@ -90,11 +92,14 @@ struct TaskView : Ticket, Spend {
   std::string updated_at_iso;
   // What its state lets a person do.
   Strings actions;
+  std::optional<TaskId> candidate_of;
+  std::vector<CandidateView> candidates;
 };
 BOOST_DESCRIBE_STRUCT(TaskView, (Ticket, Spend),
                       (task_id, status, phase, reason, next, project, branch, attempts, summary,
                        pull_requests, issue, blocks, children, sessions, changes, kept, decisions, passes,
-                       refused_hosts, created_at, updated_at, created_at_iso, updated_at_iso, actions))
+                       refused_hosts, created_at, updated_at, created_at_iso, updated_at_iso, actions,
+                       candidate_of, candidates))
 
 TaskView view_task(Context& context, const TaskId& id);
 SessionView view_session(const Session& session);

@@ -10,8 +10,9 @@ foreach name, file : {
   'answer_schemas': 'config/schemas/answers.json',
   'handoff_schema': 'config/schemas/handoff.json',
 }
+  text = fs.read(meson.project_source_root() / file) + (name == 'default_settings' ? shipped_hooks : '')
   config_files += configure_file(input: embedding, output: name + '.cpp',
-    configuration: {'NAME': name, 'FILE': file, 'TEXT': fs.read(meson.project_source_root() / file)})
+    configuration: {'NAME': name, 'FILE': file, 'TEXT': text})
 endforeach
 
 prompts = []

@@ -153,6 +153,19 @@ void check_sandbox(const Rules& rules, const SandboxSettings& sandbox) {
   }
 }
 
+void check_hooks(const Rules& rules, const std::map<std::string, HookSettings>& hooks) {
+  for (const auto& [name, hook] : hooks) {
+    const std::string key = "hooks." + name;
+    rules.require(!trim(hook.run).empty(), key, "needs a command to run");
+    rules.require(!hook.on.empty(), key, R"(needs on = ["session"], ["merge"] or both)",
+                  Hint{"to turn it off, set enabled = false"});
+    rules.not_negative(hook.time, key + ".time");
+    rules.each(
+        hook.if_exists, key + ".if_exists",
+        [](const std::string& path) { return expand_home(path).is_absolute(); }, "must start with / or ~");
+  }
+}
+
 }  // namespace
 
 std::string normal_path(const std::string& path) {
@@ -178,6 +191,8 @@ void validate(const Settings& settings) {
   check_repositories(rules, settings.repositories);
   check_sandbox(rules, settings.sandbox);
   check_targets(rules, settings.routing.targets);
+  check_hooks(rules, settings.hooks);
+  rules.paths(settings.adr.paths, "adr.paths");
   check_branch_format(rules, settings.project.branch);
   rules.commands(settings.agent.allow_commands, "agent.allow_commands");
   rules.paths(settings.merge.protected_, "merge.protected");

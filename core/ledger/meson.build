@@ -6,7 +6,7 @@ ledger = declare_dependency(
     'failures.cpp', 'forge_links.cpp', 'handoffs.cpp', 'latches.cpp', 'ledger.cpp', 'listing.cpp',
     'migrations.cpp', 'notifications.cpp', 'profiles.cpp', 'projects.cpp', 'relations.cpp', 'replay.cpp',
     'reports.cpp', 'sessions.cpp', 'spending.cpp', 'tasks.cpp',
-    'prompts.cpp',
+    'adrs.cpp', 'contests.cpp', 'hooks.cpp', 'prompts.cpp',
     'shipping.cpp',
     dependencies: model,
   ),

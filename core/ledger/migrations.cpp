@@ -276,7 +276,35 @@ CREATE TABLE prompts (
   PRIMARY KEY (project_id, name, number)
 );
 
+CREATE TABLE adrs (
+  id INTEGER PRIMARY KEY, task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
+  repository TEXT, path TEXT, blob TEXT, title TEXT, state TEXT, actor TEXT, reason TEXT, created INTEGER, decided INTEGER,
+  text TEXT
+);
+CREATE INDEX adrs_by_task ON adrs (task_id);
+
+CREATE TABLE hook_causes (
+  serial INTEGER PRIMARY KEY, project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE, session_id TEXT
+);
+CREATE TRIGGER session_settled AFTER UPDATE OF outcome ON sessions
+WHEN old.outcome = 'working' AND new.outcome != 'working' BEGIN
+  INSERT INTO hook_causes SELECT NULL, project_id, id, new.id FROM tasks WHERE id = new.task_id AND project_id IS NOT NULL;
+END;
+CREATE TRIGGER task_merged AFTER UPDATE OF phase ON tasks
+WHEN new.phase = 'merged' AND old.phase IS NOT 'merged' AND new.project_id IS NOT NULL BEGIN
+  INSERT INTO hook_causes VALUES (NULL, new.project_id, new.id, NULL);
+END;
+CREATE TABLE hook_runs (
+  id INTEGER PRIMARY KEY, project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE, hook TEXT, "on" TEXT,
+  task_id TEXT, key TEXT, state TEXT, exit_code INTEGER, created INTEGER, facts TEXT, output TEXT
+);
+CREATE INDEX hook_runs_owed ON hook_runs (project_id) WHERE state IN ('waiting', 'running');
+CREATE INDEX hook_runs_by_hook ON hook_runs (project_id, hook);
+
 ALTER TABLE tasks ADD COLUMN candidate_of TEXT COLLATE NOCASE;
+CREATE INDEX candidates ON tasks (candidate_of) WHERE candidate_of IS NOT NULL;
+CREATE INDEX tasks_comparing ON tasks (id) WHERE phase = 'comparing';
 )sql";
 
 constexpr std::string_view shipping_schema = R"sql(

@@ -24,7 +24,8 @@ void index_readiness(Transaction& transaction, const Task& task) {
 
 void index_scope(Transaction& transaction, const Task& task) {
   rows::execute(transaction, "DELETE FROM scope_paths WHERE task_id = ?", task.id);
-  for (const std::string& key : task.is_open() ? task.scope : Strings{}) {
+  // A candidate's scope is held for it by its Task.
+  for (const std::string& key : task.is_open() && !task.candidate_of ? task.scope : Strings{}) {
     for (std::size_t end = 0; end != std::string::npos;) {
       end = key.find('/', end + 1);
       rows::execute(transaction, "INSERT OR IGNORE INTO scope_paths VALUES (?, ?, ?, ?, ?)", task.id, key,

@@ -26,23 +26,29 @@ constexpr std::string_view is_not_nothing = "HAVING sum(tokens) != 0 OR sum(cost
 
 constexpr std::string_view histories = R"sql(
 WITH work AS (
-  SELECT task_id, min(started_at) AS started_at, max(serial) AS last,
-         count(*) FILTER (WHERE outcome != 'never_got_going') AS goes
-  FROM sessions WHERE kind IN ('implement', 'fix', 'conflict', 'feedback') GROUP BY task_id
+  SELECT ifnull(candidate_of, task_id) AS task_id, min(started_at) AS started_at,
+         ifnull(max(sessions.serial) FILTER (WHERE candidate_of IS NULL OR status = 'DONE'), max(sessions.serial)) AS last,
+         count(*) FILTER (WHERE outcome != 'never_got_going' AND (candidate_of IS NULL OR status = 'DONE')) AS goes
+  FROM sessions JOIN tasks ON tasks.id = task_id
+  WHERE sessions.kind IN ('implement', 'fix', 'conflict', 'feedback') GROUP BY 1
+), spent AS (
+  SELECT ifnull(candidate_of, task_id) AS task_id, sum(cost_usd) AS cost_usd, max(cost_estimated) AS cost_estimated,
+         sum(unpriced_tokens) AS unpriced_tokens
+  FROM sessions JOIN tasks ON tasks.id = task_id GROUP BY 1
 ), histories AS (
   SELECT tasks.id AS task_id, project_id, status, tasks.phase IS 'merged' AS merged, work.started_at,
          max(goes - 1, 0) AS retries,
          ifnull((SELECT max(created) FROM events
                  WHERE events.task_id = tasks.id AND type = 'task.done' AND status = 'DONE'), updated_at) AS created,
-         (SELECT sum(cost_usd) FROM sessions WHERE task_id = tasks.id) AS cost_usd,
-         (SELECT max(cost_estimated) FROM sessions WHERE task_id = tasks.id) AS cost_estimated,
-         (SELECT sum(unpriced_tokens) FROM sessions WHERE task_id = tasks.id) AS unpriced_tokens,
-         last.harness,
+         spent.cost_usd, spent.cost_estimated, spent.unpriced_tokens,
+         last.harness, last.prompt_version,
          ifnull((SELECT nullif(key, '') FROM json_each(last.by_model)
                  ORDER BY value ->> 'cost_usd' DESC, value ->> 'tokens' DESC), last.model) AS model
-  FROM work JOIN tasks ON tasks.id = work.task_id JOIN sessions AS last ON last.serial = work.last
+  FROM work JOIN spent USING (task_id) JOIN tasks ON tasks.id = work.task_id
+       JOIN sessions AS last ON last.serial = work.last
 )
-SELECT status, merged, harness, model, started_at, created, retries, cost_usd, cost_estimated, unpriced_tokens
+SELECT status, merged, harness, model, prompt_version, started_at, created, retries, cost_usd, cost_estimated,
+       unpriced_tokens
 FROM histories)sql";
 
 rows::Where where(const ReportFilter& filter) {

@@ -50,6 +50,7 @@ struct TaskHistory {
   // Those of its last agent.
   std::string harness;
   std::string model;
+  std::string prompt;
   // When its first agent started.
   Instant started_at;
   // When it was done, or else last changed.
@@ -61,7 +62,7 @@ struct TaskHistory {
   std::int64_t unpriced_tokens = 0;
 };
 BOOST_DESCRIBE_STRUCT(TaskHistory, (),
-                      (status, merged, harness, model, started_at, ended_at, retries, cost_usd,
+                      (status, merged, harness, model, prompt, started_at, ended_at, retries, cost_usd,
                        cost_estimated, unpriced_tokens))
 
 // The Tasks that drudge's agents worked on, and whose `ended_at` is within the filter's times.

@@ -1,11 +1,13 @@
 #include "ledger/tasks.hpp"
 
 #include "ledger/clashes.hpp"
+#include "ledger/contests.hpp"
 #include "ledger/events.hpp"
 #include "ledger/failures.hpp"
 #include "ledger/notifications.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/rows.hpp"
+#include "model/contest.hpp"
 
 namespace drudge {
 namespace {
@@ -38,7 +40,8 @@ void store(Transaction& transaction, const Task& task, const json::Object& befor
   details["changes"] = std::move(changes);
   log_event(transaction, event, task.id, details);
   if (!task.is_open()) forget_clashes(transaction, task.id);
-  if (!becomes_blocked) return;
+  // A candidate that drops out needs nobody, and its Task says so if all do.
+  if (!becomes_blocked || task.candidate_of) return;
   const std::int64_t seq = last_event(transaction.ledger());
   for (const Occasion occasion : occasions_of_block(task))
     raise(transaction, about_task(occasion, task, std::to_string(seq)));
@@ -87,12 +90,23 @@ void restore_task(Transaction& transaction, Task& task) {
 }
 
 void save_task(Transaction& transaction, Task& task, std::string_view event, json::Object details) {
+  // Candidates follow their Task without their locks, so one that is saved from a stale reading follows
+  // again.
+  if (task.candidate_of) follow_parent(task, get_task(transaction.ledger(), *task.candidate_of));
   task.updated_at = transaction.time();
   store(transaction, task, json::from(get_task(transaction.ledger(), task.id)).get_object(), event,
         std::move(details));
+  for (Task& candidate : open_candidates_of(transaction.ledger(), task.id)) {
+    if (follow_parent(candidate, task)) save_task(transaction, candidate, "candidate.halted");
+  }
 }
 
 void remove_task(Transaction& transaction, const Task& task) {
+  for (Task& candidate : candidates_of(transaction.ledger(), task.id)) {
+    candidate.candidate_of.reset();
+    if (candidate.is_open()) candidate.move_to(Phase::aborted, fmt::format("{} was removed", task.id));
+    save_task(transaction, candidate, "task.updated");
+  }
   for (const TaskId& id : children_of(transaction.ledger(), task.id)) {
     Task child = get_task(transaction.ledger(), id);
     child.parent.reset();
@@ -130,10 +144,13 @@ std::vector<TaskId> children_of(const Ledger& ledger, const TaskId& parent) {
 std::vector<TaskId> tasks_in_pipeline(const Ledger& ledger) {
   return rows::column<TaskId>(
       ledger,
-      "SELECT id FROM (SELECT id, line_place, updated_at FROM tasks INDEXED BY tasks_between_sessions "
-      "WHERE phase IN ('planning', 'verifying', 'retrying', 'merging') "
-      "UNION SELECT id, line_place, updated_at FROM drudgers CROSS JOIN tasks ON id = last_task_id "
-      "WHERE session_id IS NOT NULL) ORDER BY line_place NULLS LAST, updated_at");
+      fmt::format(
+          "SELECT id FROM (SELECT id, line_place, updated_at FROM tasks INDEXED BY tasks_between_sessions "
+          "WHERE phase IN ('planning', 'verifying', 'retrying', 'merging') "
+          "UNION SELECT id, line_place, updated_at FROM drudgers CROSS JOIN tasks ON id = last_task_id "
+          "WHERE session_id IS NOT NULL UNION SELECT id, line_place, updated_at FROM {}) ORDER BY line_place "
+          "NULLS LAST, updated_at",
+          ripe_contests_sql));
 }
 
 std::vector<Task> oldest_tasks(const Ledger& ledger, std::optional<ProjectId> project, Status status,

@@ -12,6 +12,7 @@
 #include "pipeline/advance.hpp"
 #include "pipeline/dispatch.hpp"
 #include "pipeline/forge/sync.hpp"
+#include "pipeline/hooks.hpp"
 #include "pipeline/notify.hpp"
 #include "pipeline/ship/deployments.hpp"
 #include "pipeline/ship/due_releases.hpp"
@@ -80,6 +81,7 @@ int run_internal(const std::string& role, const fs::path& ledger_file, const std
   if (role == "advance" || role == "show") show_on_forge(site, {subject});
   if (role == "retry") retry_merge(site, {subject});
   if (role == "check") check_settings(site, subject);
+  role == "hooks" ? run_hooks(site, project_named(site.ledger, subject)) : run_hooks_soon(site);
   // The role `announce` does only what every other ends with.
   role == "notify" ? deliver(site, subject) : announce(site);
   return 0;

@@ -3,16 +3,19 @@
 #include <algorithm>
 
 #include "ledger/changes.hpp"
+#include "ledger/contests.hpp"
 #include "ledger/events.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/shipping.hpp"
+#include "model/contest.hpp"
 #include "model/lifecycle.hpp"
 #include "pipeline/clashes.hpp"
 #include "pipeline/merge.hpp"
 #include "pipeline/passes.hpp"
 #include "pipeline/polish.hpp"
+#include "pipeline/ranking.hpp"
 #include "pipeline/record.hpp"
 #include "pipeline/review.hpp"
 #include "pipeline/ship/release_run.hpp"
@@ -54,6 +57,8 @@ bool take_step(Site& site, Task task) {
     case Step::pass: return launch_pass(site, project, facts.task, facts.changes, *facts.owed_pass);
     case Step::polish: polish_changes(site, project, std::move(facts)); break;
     case Step::review: request_review(site, project, std::move(facts)); break;
+    case Step::compare: await_comparison(site, project, std::move(facts)); break;
+    case Step::choose: choose_candidate(site, project, std::move(facts.task)); break;
     case Step::step_aside: wait_for_blocker(site, std::move(facts.task)); break;
     case Step::make_candidates: make_candidates(site, project, std::move(facts)); break;
     case Step::release: publish_reported_release(site, project, std::move(facts)); break;
@@ -94,6 +99,8 @@ Facts gather_facts(const Ledger& ledger, const Settings& settings, Task task) {
   facts.release_is_due =
       std::ranges::none_of(facts.changes, &Change::needs_merging) && awaits_publishing(ledger, facts.task.id);
   facts.owed_pass = owed_pass(ledger, settings, facts.task, facts.changes);
+  facts.contest_is_over = facts.task.phase == Phase::comparing && !facts.task.candidate_of &&
+                          std::ranges::none_of(candidates_of(ledger, facts.task.id), is_contending);
   return facts;
 }
 

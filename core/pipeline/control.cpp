@@ -81,13 +81,19 @@ std::vector<TaskId> stop_all(Site& site, const std::string& actor) {
     transaction.commit();
   }
   // All are told before any is waited for.
+  // A Task stops its candidates, and comes first, so that none is chosen for being the last one left.
+  std::vector<TaskId> all = tasks_in_phase(site.ledger, Phase::comparing);
+  std::erase_if(all, [&](const TaskId& id) {
+    return find_task(site.ledger, id).value_or(Task{}).candidate_of.has_value();
+  });
+  std::ranges::copy(tasks_in_pipeline(site.ledger), std::back_inserter(all));
   std::vector<TaskId> stopped;
-  for (const TaskId& id : tasks_in_pipeline(site.ledger)) {
+  for (const TaskId& id : all) {
     const TaskLock lock{site.ledger, id};
     Transaction transaction{site.ledger};
     auto task = find_task(site.ledger, id);
-    if (!task || !task->is_under_way()) continue;
-    mark_stopped(transaction, *task, actor);
+    if (!task || (!task->is_under_way() && !task->candidate_of)) continue;
+    if (task->is_under_way()) mark_stopped(transaction, *task, actor);
     transaction.commit();
     stopped.push_back(id);
     if (const auto drudger = drudger_occupied_by(site.ledger, id))

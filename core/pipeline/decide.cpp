@@ -8,6 +8,7 @@
 #include "ledger/tasks.hpp"
 #include "model/actions.hpp"
 #include "model/lifecycle.hpp"
+#include "pipeline/adrs.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/control.hpp"
 #include "pipeline/merge.hpp"
@@ -56,6 +57,7 @@ void decide(Site& site, const TaskId& id, const DecisionRequest& request) {
     throw Conflict{fmt::format("cannot accept {}: {}", id, task.reason),
                    Hint{"to check the new commits, run: " + next_command(task)}};
   }
+  if (request.verdict == Verdict::accept) check_adr_gate(site, task, changes);
   Transaction transaction{site.ledger};
   if (request.verdict == Verdict::accept) {
     accept(transaction, task, changes, request.actor, request.reason);

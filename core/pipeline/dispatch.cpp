@@ -2,10 +2,12 @@
 
 #include "forge/remote.hpp"
 #include "ledger/changes.hpp"
+#include "ledger/contests.hpp"
 #include "ledger/events.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
+#include "pipeline/contest.hpp"
 #include "pipeline/merge.hpp"
 #include "pipeline/passes.hpp"
 #include "session/launch.hpp"
@@ -40,7 +42,9 @@ void dispatch(Site& site, const TaskId& id) {
   try {
     const Project project = project_of(site, task);
     fetch_bases(site, project, task);
-    if (left_the_line(site.ledger, task)) {
+    if (!open_candidates_of(site.ledger, id).empty()) {
+      resume_contest(site, lock, project, task, Starter::scheduler);
+    } else if (left_the_line(site.ledger, task)) {
       return_to_line(site, project, task);
       advance(site, lock, id);
     } else {

@@ -19,7 +19,8 @@ Step while_verifying(const Facts& facts, const Settings& settings) {
   const bool unchecked =
       any_unmerged(facts.changes, [](const Change& change) { return change.verified != change.head; });
   if (unchecked && has_verify_commands(facts.changes, settings)) return with_drudger(facts, Step::check_head);
-  return facts.owed_pass ? with_drudger(facts, Step::pass) : Step::review;
+  if (facts.owed_pass) return with_drudger(facts, Step::pass);
+  return facts.task.candidate_of ? Step::compare : Step::review;
 }
 
 Step while_merging(const Facts& facts, const Settings& settings) {
@@ -60,6 +61,7 @@ Step next_step(const Facts& facts, const Settings& settings) {
   if (facts.release_is_due && (facts.task.phase == Phase::verifying || facts.task.phase == Phase::merging))
     return Step::release;
   if (facts.task.phase == Phase::verifying) return while_verifying(facts, settings);
+  if (facts.contest_is_over) return Step::choose;
   if (facts.task.phase == Phase::merging) return while_merging(facts, settings);
   return Step::wait;
 }

@@ -14,14 +14,16 @@ enum class Step {
   check_base,
   pass,
   review,
+  compare,
+  choose,
   step_aside,
   make_candidates,
   check_candidates,
   land,
   release
 };
-BOOST_DESCRIBE_ENUM(Step, wait, start_agent, polish, check_head, check_base, pass, review, step_aside,
-                    make_candidates, check_candidates, land, release)
+BOOST_DESCRIBE_ENUM(Step, wait, start_agent, polish, check_head, check_base, pass, review, compare, choose,
+                    step_aside, make_candidates, check_candidates, land, release)
 
 struct Facts {
   Task task;
@@ -33,6 +35,8 @@ struct Facts {
   // Its agent has reported a release, and nothing is left to merge.
   bool release_is_due = false;
   std::optional<PassRequest> owed_pass;
+  // It has candidates, and waits for none of them.
+  bool contest_is_over = false;
 };
 
 Step next_step(const Facts& facts, const Settings& settings);

@@ -1,6 +1,6 @@
 #include "pipeline/polish.hpp"
 
-#include "ledger/sessions.hpp"
+#include "ledger/contests.hpp"
 #include "pipeline/record.hpp"
 #include "workspace/commits.hpp"
 #include "workspace/repository.hpp"
@@ -9,7 +9,7 @@ namespace drudge {
 
 Strings attribution_of(const Ledger& ledger, const TaskId& task) {
   Strings patterns;
-  for (const Session& session : sessions_of(ledger, task)) {
+  for (const Session& session : sessions_for(ledger, task)) {
     for (const std::string& pattern : session.attribution) {
       if (!contains(patterns, pattern)) patterns.push_back(pattern);
     }

@@ -10,6 +10,7 @@
 #include "ledger/sessions.hpp"
 #include "ledger/shipping.hpp"
 #include "ledger/tasks.hpp"
+#include "pipeline/adrs.hpp"
 #include "pipeline/clashes.hpp"
 #include "pipeline/passes.hpp"
 #include "pipeline/record.hpp"
@@ -68,7 +69,8 @@ void request_review(Site& site, const Project& project, Facts facts) {
 
 void offer(Site& site, const Project& project, Task& task, const Changes& changes, const Evidence& evidence) {
   const bool is_auto = evidence.policy.value_or(project.settings.merge.policy) == MergePolicy::auto_;
-  const std::string objection = is_auto ? why_a_person_decides(project, changes, evidence) : "";
+  std::string objection = review_adrs(site, project, task, changes);
+  if (is_auto && objection.empty()) objection = why_a_person_decides(project, changes, evidence);
   const auto place = task.line_place;
   task.move_to(Phase::awaiting_decision, !objection.empty() ? objection
                                          : !evidence.passed.empty()

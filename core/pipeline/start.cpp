@@ -4,12 +4,15 @@
 
 #include "forge/remote.hpp"
 #include "ledger/changes.hpp"
+#include "ledger/contests.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/shipping.hpp"
 #include "ledger/tasks.hpp"
+#include "model/contest.hpp"
 #include "model/lifecycle.hpp"
 #include "pipeline/advance.hpp"
+#include "pipeline/contest.hpp"
 #include "pipeline/leases.hpp"
 #include "pipeline/passes.hpp"
 #include "pipeline/review.hpp"
@@ -64,6 +67,16 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
                      .actor = request.actor,
                      .reason = request.how == Start::rerun ? "rerun" : request.message});
   };
+  if (!request.candidates.empty()) {
+    check_contest(site, project, task, request.how == Start::rerun ? Changes{} : changes, request.candidates,
+                  request.starter);
+    begin_contest(site, lock, project, task, request.candidates, request.starter, decide);
+    return std::nullopt;
+  }
+  if (request.how != Start::rerun && !open_candidates_of(site.ledger, task.id).empty()) {
+    resume_contest(site, lock, project, task, request.starter, decide);
+    return std::nullopt;
+  }
   if (request.how == Start::resume && !task.order &&
       (std::ranges::any_of(changes, &Change::has_work) || awaits_publishing(site.ledger, task.id))) {
     Transaction transaction{site.ledger};
@@ -87,6 +100,11 @@ Rehearsal rehearse_start(Site& site, const StartRequest& request) {
   if (!project.settings.forge.is_local()) {
     for (const RepositorySettings& repository : project.settings.repositories) [[maybe_unused]]
       const Connection set_up{site, project, repository};
+  }
+  if (!request.candidates.empty()) {
+    check_contest(site, project, task, request.how == Start::rerun ? Changes{} : changes, request.candidates,
+                  request.starter);
+    task = played_by(task, read_players(request.candidates).front());
   }
   return rehearse(site, project,
                   draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes,

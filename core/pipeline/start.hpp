@@ -16,9 +16,11 @@ struct StartRequest {
   std::optional<ProjectId> project;
   // `scheduler` for one who may not override a pause or a latch.
   Starter starter = Starter::person;
+  // The agents that each try it, if there are to be several.
+  Strings candidates;
 };
 
-// The Session that it started; nothing when a resumed Task goes on from its checks, with no agent.
+// The Session that it started; nothing for candidates, and when a resumed Task goes on from its checks.
 std::optional<Session> start(Site& site, const StartRequest& request);
 Rehearsal rehearse_start(Site& site, const StartRequest& request);
 

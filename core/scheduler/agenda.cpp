@@ -12,6 +12,7 @@
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/forge/sync.hpp"
+#include "pipeline/hooks.hpp"
 #include "pipeline/ship/deployments.hpp"
 #include "pipeline/ship/due_releases.hpp"
 #include "scheduler/fairness.hpp"
@@ -43,6 +44,7 @@ class Planner {
       if (is_ours(id) && !project.settings.forge.is_local()) look_at_forge(project);
       if (is_ours(id) && situation_.may_start) look_at_shipping(project);
     }
+    look_at_hooks();
     if (situation_.may_start) {
       look_at_waiting_merges();
       fill_drudgers();
@@ -139,6 +141,17 @@ class Planner {
       if (!is_time) agenda_.wake_by(due);
       if (is_time && is_due(errand, 0s)) agenda_.errands.push_back(errand);
       if ((is_time || role == Role::deployments) && !is_hopeless(errand)) agenda_.is_busy = true;
+    }
+  }
+
+  void look_at_hooks() {
+    for (const ProjectId id : projects_owing_hooks(ledger_)) {
+      const auto project = situation_.projects.find(id);
+      if (!is_ours(id) || project == situation_.projects.end()) continue;
+      const Errand errand{Role::hooks, project->second.name, id};
+      if (!FileLock::is_held(hooks_lock(ledger_, id)) && is_due(errand, time_to_move_on))
+        agenda_.errands.push_back(errand);
+      if (!is_hopeless(errand)) agenda_.is_busy = true;
     }
   }
 

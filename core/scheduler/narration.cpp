@@ -32,6 +32,13 @@ LogLine narrate(const Event& event) {
   }
   if (event.type == "pull.rerun")
     return line(LogLevel::info, "running a flaky check again: " + field("/check"));
+  if (event.type == "hook.ended" && field("/state") != "passed") {
+    return line(LogLevel::warn, fmt::format("the hook {} did not pass ({}); see: drudge hook show {}",
+                                            field("/hook"), field("/state"), field("/id")));
+  }
+  if (event.type == "adr.found")
+    return line(LogLevel::info,
+                fmt::format("ADR {} waits for review: {}", field("/adr/id"), field("/adr/title")));
   if (event.type == "session.started" && !field("/slot").empty()) {
     const std::string harness = field("/harness");
     return line(LogLevel::info, fmt::format("{}{} on Drudger {}", field("/kind"),

@@ -31,7 +31,7 @@ constexpr int events_in_a_batch = 200;
 
 bool is_task_or_session_lock(const std::string& name) {
   return name.starts_with("task-") || name.starts_with("session-") || name.starts_with("drudger-") ||
-         name.starts_with("notify-");
+         name.starts_with("notify-") || name.starts_with("hooks-");
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ Casting cast(const Ledger& ledger, const Settings& settings, const Task& task,
              const std::vector<Latch>& latches) {
   const Casting preferred = first_choice(ledger, settings, task);
   Strings harnesses{preferred.harness};
-  std::ranges::copy(settings.agent.fallback, std::back_inserter(harnesses));
+  if (!task.candidate_of) std::ranges::copy(settings.agent.fallback, std::back_inserter(harnesses));
   if (task.conversation && contains(harnesses, task.conversation->harness))
     harnesses.insert(harnesses.begin(), task.conversation->harness);
   Casting casting{harnesses.front()};

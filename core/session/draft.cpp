@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ledger/changes.hpp"
+#include "ledger/contests.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "session/briefing.hpp"
@@ -135,7 +136,7 @@ std::string model_of(const Harness& harness) {
 }
 
 AgentPlan plan_agent(const Site& site, const Project& project, Draft& draft, const Harness& harness,
-                     const HarnessTraits& traits, const Spend& spent) {
+                     const HarnessTraits& traits, const Charge& spent) {
   const Settings& settings = project.settings;
   const Task& task = draft.task;
   const bool full = settings.agent.permissions == Permissions::full ||
@@ -155,13 +156,13 @@ AgentPlan plan_agent(const Site& site, const Project& project, Draft& draft, con
     if (repository.listed) std::ranges::copy(repository.verify, std::back_inserter(agent.allowed_commands));
   }
   if (const Money limit = settings.task_cost_limit(); limit != Money{})
-    agent.money_left = limit - spent.cost_usd;
+    agent.money_left = Money{(limit - spent.cost_usd).count / spent.shares};
   agent.needs_prices = !traits.reports_cost && (agent.money_left || !settings.cost_ceilings().empty());
   if (const std::string model = model_of(harness);
       agent.needs_prices && !model.empty() && !estimate_cost({}, model, agent.prices)) {
     throw BudgetExceeded{fmt::format("cannot start {}: {}", task.id, missing_price(model))};
   }
-  if (task.token_budget) agent.tokens_left = *task.token_budget - spent.tokens;
+  if (task.token_budget) agent.tokens_left = (*task.token_budget - spent.tokens) / spent.shares;
   return agent;
 }
 
@@ -174,8 +175,7 @@ Changes new_changes(const Site& site, const Project& project, const Task& task) 
 HarnessTraits give_agent(Draft& draft, const Site& site, const Project& project, const Casting& casting) {
   const Harness harness = choose_harness(site.plugins, project.settings, casting.harness, casting.model);
   HarnessTraits traits = harness.describe({project.root, current_environment()});
-  draft.plan.agent =
-      plan_agent(site, project, draft, harness, traits, total_spend(sessions_of(site.ledger, draft.task.id)));
+  draft.plan.agent = plan_agent(site, project, draft, harness, traits, charge_of(site.ledger, draft.task));
   draft.session.harness = harness.choice().name;
   draft.session.model = model_of(harness);
   draft.session.ceilings = project.settings.cost_ceilings();

@@ -20,6 +20,8 @@ void add_follow_up(Transaction& transaction, const Task& origin, const std::stri
 
 void add_follow_ups(Transaction& transaction, const Task& origin, const std::string& markdown) {
   constexpr std::size_t most_follow_ups = 20;
+  // Only the chosen candidate's count, as its Task's.
+  if (origin.candidate_of) return;
   std::vector<TodoItem> items = open_items(markdown);
   items.resize(std::min(items.size(), most_follow_ups));
   for (const TodoItem& item : items) {

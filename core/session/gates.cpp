@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "ledger/changes.hpp"
+#include "ledger/contests.hpp"
 #include "ledger/events.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/spending.hpp"
 #include "ledger/tasks.hpp"
+#include "model/lifecycle.hpp"
 #include "session/casting.hpp"
 #include "session/owed_pass.hpp"
 
@@ -33,6 +35,15 @@ std::optional<Obstacle> dependency_obstacle(const Ledger& ledger, const Task& ta
       {fmt::format("finish that first, or run: drudge task edit {} --unblock {}", task.id, unmet.front())}};
 }
 
+std::optional<Obstacle> contest_obstacle(const Ledger& ledger, const Task& task) {
+  if (!task.candidate_of) return std::nullopt;
+  const Task parent = get_task(ledger, *task.candidate_of);
+  if (parent.phase == Phase::comparing) return std::nullopt;
+  return Obstacle{Phase::waiting_dependency,
+                  fmt::format("it is a candidate of {}, which is {}", parent.id, parent.state()),
+                  {"run: " + next_command(parent)}};
+}
+
 std::optional<Obstacle> scope_obstacle(const Ledger& ledger, const Task& task) {
   const auto clash = find_scope_clash(ledger, task.id);
   if (!clash) return std::nullopt;
@@ -44,7 +55,14 @@ std::optional<Obstacle> scope_obstacle(const Ledger& ledger, const Task& task) {
 std::optional<Obstacle> budget_obstacle(const Ledger& ledger, const Task& task, const Settings& settings) {
   const Money limit = settings.task_cost_limit();
   if (!task.token_budget && limit == Money{}) return std::nullopt;
-  const Spend spent = total_spend(sessions_of(ledger, task.id));
+  const Spend spent = charge_of(ledger, task);
+  const bool is_spent = (limit != Money{} && spent.cost_usd >= limit) ||
+                        (task.token_budget && spent.tokens >= *task.token_budget);
+  if (is_spent && task.candidate_of) {
+    return Obstacle{Phase::waiting_budget,
+                    fmt::format("it has used its share of the budget of {}", *task.candidate_of),
+                    {"raise that budget to go on"}};
+  }
   if (limit != Money{} && spent.cost_usd >= limit) {
     return Obstacle{
         Phase::waiting_budget,
@@ -100,7 +118,7 @@ std::optional<Obstacle> latch_obstacle(const Ledger& ledger, const Task& task, c
 
 // Stacked work goes on from a Task in review, so that one holds nothing up.
 std::optional<Obstacle> serial_obstacle(const Ledger& ledger, const Task& task, const Settings& settings) {
-  if (!settings.scheduler.serial) return std::nullopt;
+  if (!settings.scheduler.serial || task.candidate_of) return std::nullopt;
   std::vector statuses{Status::in_progress};
   if (!settings.merge.stack) statuses.insert(statuses.end(), {Status::accepted, Status::review});
   const auto other = other_task_in(ledger, task, statuses);
@@ -129,6 +147,7 @@ std::optional<Obstacle> find_obstacle(const Ledger& ledger, const Task& task, co
                                       Starter starter) {
   std::optional<Obstacle> found;
   if (!may_pass_dependencies(ledger, task, settings, starter)) found = dependency_obstacle(ledger, task);
+  if (!found) found = contest_obstacle(ledger, task);
   if (!found) found = scope_obstacle(ledger, task);
   if (!found) found = budget_obstacle(ledger, task, settings);
   if (found || starter == Starter::outside || !task.project_id) return found;

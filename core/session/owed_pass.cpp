@@ -40,9 +40,10 @@ std::optional<PassRequest> owed_pass(const Ledger& ledger, const Settings& setti
   }
   if (task.order || std::ranges::none_of(changes, &Change::needs_merging)) return std::nullopt;
   const Passes passes = passes_of(ledger, task.id);
-  // Candidates are ranked by their audits, as they are.
+  // Candidates are ranked by their audits, as they are, so one harness makes all of them.
   PassRequest audit = configured_audit(settings);
   audit.fix = audit.fix && !task.candidate_of;
+  if (task.candidate_of && audit.harness.empty()) audit.harness = settings.agent.harness;
   for (const auto& [is_on, configured] :
        {std::pair{settings.review.judge && !task.candidate_of, PassRequest{SessionKind::judge}},
         std::pair{settings.review.audit || task.candidate_of, audit}}) {

@@ -53,6 +53,12 @@ report_test = executable('report-test', 'report_test.cpp',
 )
 test('reports', report_test, depends: [drudge, plugins], timeout: 300)
 
+care_test = executable('care-test', 'adr_test.cpp', 'contest_test.cpp', 'hook_test.cpp', 'prompt_test.cpp',
+  dependencies: [test_main, world],
+  override_options: test_options,
+)
+test('care', care_test, depends: [drudge, plugins], timeout: 600)
+
 # Needs DRUDGE_TEST_AGENTS, and a network namespace with only loopback.
 real_agents_test = executable('real-agents-test', 'real_agents_test.cpp',
   dependencies: [test_main, world, real_agent],

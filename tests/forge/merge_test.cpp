@@ -295,3 +295,18 @@ TEST_CASE("files of Git LFS are pushed with the branch", "[gitea]") {
   const Seen pull = world.open_pull();
   CHECK(world.as_maintainer(pull.branch, "git show HEAD:new.bin | grep -c ^oid; cat new.bin") == "1\nlarge");
 }
+
+TEST_CASE("the chosen candidate's pull request waits for its ADR, and its merge runs the hook", "[once]") {
+  const Hosted world{forge_kinds().front(),
+                     adds_a_line + "mkdir -p docs/adr; echo '# Use lines' > docs/adr/1.md",
+                     R"(merge.policy = 'auto'
+                        adr.gate = true
+                        hooks.note = {on = ['merge'], run = 'echo "$DRUDGE_COMMIT" >> "$SCRATCH/noted"'})"};
+  world.ok({"task", "run", world.add("Choose"), "--candidates", "command,command"});
+  world.pass(world.pull_at_head());
+  CHECK_THAT(world.sync_until("REVIEW/awaiting_decision")["reason"], Has("adr approve 1"));
+  CHECK(world.forge.pulls().size() == 1);
+  world.ok({"adr", "approve", "1"});
+  const Answer task = world.sync_until("DONE/merged");
+  CHECK(world.wait_for_file("noted") == task["changes/0/merged"]);
+}
