@@ -8,6 +8,7 @@
 #include "ledger/events.hpp"
 #include "ledger/passes.hpp"
 #include "ledger/relations.hpp"
+#include "ledger/shipping.hpp"
 #include "ledger/tasks.hpp"
 #include "model/contest.hpp"
 #include "model/lifecycle.hpp"
@@ -82,6 +83,8 @@ void set_going(Site& site, const TaskLock& lock, const TaskId& id) {
 
 void check_contest(const Site& site, const Project& project, const Task& task, const Changes& changes,
                    const Strings& players, Starter starter) {
+  if (release_run_of(site.ledger, task.id))
+    throw Conflict{fmt::format("{} cannot have candidates: it is a release, which is made once", task.id)};
   if (task.candidate_of)
     throw Conflict{fmt::format("{} cannot have candidates: it is one of {}'s", task.id, *task.candidate_of)};
   if (std::ranges::any_of(changes,
