@@ -97,7 +97,7 @@ void save_task(Transaction& transaction, Task& task, std::string_view event, jso
   store(transaction, task, json::from(get_task(transaction.ledger(), task.id)).get_object(), event,
         std::move(details));
   for (Task& candidate : open_candidates_of(transaction.ledger(), task.id)) {
-    if (follow_parent(candidate, task)) save_task(transaction, candidate, "candidate.halted");
+    if (follow_parent(candidate, task)) save_task(transaction, candidate, "candidate.updated");
   }
 }
 

@@ -35,13 +35,15 @@ bool is_contending(const Task& candidate) {
 }
 
 bool follow_parent(Task& candidate, const Task& parent) {
-  if (!candidate.is_open() || parent.phase == Phase::comparing) return false;
+  if (!candidate.is_open()) return false;
+  const bool has_new_budget = std::exchange(candidate.token_budget, parent.token_budget) != parent.token_budget;
+  if (parent.phase == Phase::comparing) return has_new_budget;
   if (parent.status != Status::blocked && parent.status != Status::ready) {
     candidate.move_to(Phase::aborted,
                       fmt::format("{} became {} without it; its work is kept", parent.id, parent.state()));
     return true;
   }
-  if (!is_contending(candidate) || candidate.phase == Phase::taken) return false;
+  if (!is_contending(candidate) || candidate.phase == Phase::taken) return has_new_budget;
   candidate.move_to(Phase::stopped, fmt::format("it goes on when {} is resumed", parent.id));
   return true;
 }

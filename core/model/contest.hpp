@@ -19,7 +19,7 @@ Task played_by(Task task, const Player& player);
 // The contest waits for it.
 bool is_contending(const Task& candidate);
 // While the Task is BLOCKED or READY its candidates rest, and once it goes any other way they are cancelled.
-// Says whether that has moved this one.
+// They always have its budget. Says whether that has changed this one.
 bool follow_parent(Task& candidate, const Task& parent);
 
 // What speaks against a candidate's checked work, the gravest first. The least is the best.

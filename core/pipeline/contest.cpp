@@ -47,12 +47,11 @@ void add_candidate(Transaction& transaction, const Task& parent, const Player& p
     hand_pass_to(transaction, *plan, candidate.id);
 }
 
-void reopen(Transaction& transaction, Task candidate, const Task& parent, const std::string& message,
+void reopen(Transaction& transaction, Task candidate, const std::string& message,
             Starter starter) {
   if (candidate.phase == Phase::comparing && !message.empty()) candidate.move_to(Phase::awaiting_decision);
   if (candidate.status != Status::blocked && candidate.status != Status::review) return;
   prepare_resume(candidate, message);
-  candidate.token_budget = parent.token_budget;
   if (!candidate.order &&
       std::ranges::any_of(changes_of(transaction.ledger(), candidate.id), &Change::has_work)) {
     candidate.move_to(Phase::verifying);
@@ -103,7 +102,7 @@ void begin_contest(Site& site, const TaskLock& lock, const Project& project, Tas
   Transaction transaction{site.ledger};
   for (Task& earlier : open_candidates_of(site.ledger, task.id)) {
     cancel(earlier, fmt::format("{} has new candidates; its work is kept", task.id));
-    save_task(transaction, earlier, "candidate.halted");
+    save_task(transaction, earlier, "candidate.dismissed");
   }
   enter(transaction, task, project.settings, starter, alongside);
   for (const Player& player : read_players(players)) add_candidate(transaction, asked, player);
@@ -120,7 +119,7 @@ void resume_contest(Site& site, const TaskLock& lock, const Project& project, Ta
   Transaction transaction{site.ledger};
   enter(transaction, task, project.settings, starter, alongside);
   for (Task& candidate : open_candidates_of(site.ledger, task.id))
-    reopen(transaction, std::move(candidate), task, message, starter);
+    reopen(transaction, std::move(candidate), message, starter);
   transaction.commit();
   set_going(site, lock, task.id);
 }

@@ -90,12 +90,6 @@ TEST_CASE("a contest holds its task's scope, and survives a stop and a power cut
   world.wait_for_agents();
   CHECK_THAT(world.run("Other", {"--scope", "src/a"})["error"], Has("T-1 holds the scope"));
 
-  SECTION("abort") {
-    world.ok({"task", "abort", "T-1"});
-    CHECK(world.phases() == "aborted aborted");
-    CHECK(world.show("T-1-good").each("sessions", "outcome") == "stopped");
-    return;
-  }
   SECTION("stop") {
     world.ok({"stop", "--all"});
     CHECK(world.show().state() == "BLOCKED/stopped");
@@ -104,6 +98,12 @@ TEST_CASE("a contest holds its task's scope, and survives a stop and a power cut
     world.ok({"task", "decide", "T-1", "retry"});
   }
   SECTION("power cut") { world.kill_everything(); }
+  SECTION("abort") {
+    world.ok({"task", "abort", "T-1"});
+    CHECK(world.phases() == "aborted aborted");
+    CHECK(world.show("T-1-good").each("sessions", "outcome") == "stopped");
+    return;
+  }
   world.release("go");
   world.drudge({"work"});
   CHECK(world.show().state() == "DONE/merged");
