@@ -41,13 +41,16 @@ TEST_CASE("the ledger's stream goes on from Last-Event-ID with no gap, also acro
   CHECK(ids.size() > 100);
   CHECK(ids == lines(world.sql("SELECT seq FROM events WHERE seq > " + seen.back().id)));
   CHECK(one.events_until("The last").size() == 2);
-  CHECK_THAT(again.curl("/api/events?follow=true", {"--oauth2-bearer", again.token, "-H", "Last-Event-ID: x"})["error"],
+  CHECK_THAT(again.curl("/api/events?follow=true",
+                        {"--oauth2-bearer", again.token, "-H", "Last-Event-ID: x"})["error"],
              Has("Last-Event-ID"));
 }
 
-TEST_CASE("an agent's lines stream live, resume with none lost or repeated, and go on into the next session") {
-  const World world{R"(echo one; hold second; seq 3000; echo "token $(cat "$SCRATCH/token")"; hold end; echo x > x)",
-                    "[[repositories]]\nverify = ['true']"};
+TEST_CASE(
+    "an agent's lines stream live, resume with none lost or repeated, and go on into the next session") {
+  const World world{
+      R"sh(echo one; hold second; seq 3000; echo "token $(cat "$SCRATCH/token")"; hold end; echo x > x)sh",
+      "[[repositories]]\nverify = ['true']"};
   const Api api{world};
   write_file(world.scratch() / "token", api.token);
   world.add("Work");
@@ -62,7 +65,8 @@ TEST_CASE("an agent's lines stream live, resume with none lost or repeated, and 
   world.release("second");
   const std::vector<StreamEvent> first_half = live.events_until("\"1500");
   Wire resumed = api.follow(target, first_half.back().id);
-  const Strings both = lines(join(texts_of(first_half), "\n") + "\n" + join(texts_of(resumed.events_until("token ")), "\n"));
+  const Strings both =
+      lines(join(texts_of(first_half), "\n") + "\n" + join(texts_of(resumed.events_until("token ")), "\n"));
   CHECK(both == lines(world.sh("seq 3000; echo 'token [secret]'")));
   const Strings tail = texts_of(api.follow(target + "&tail=200").events_until("token "));
   CHECK(tail.size() > 2);
