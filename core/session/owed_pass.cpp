@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ledger/passes.hpp"
+#include "ledger/shipping.hpp"
 #include "model/answers.hpp"
 
 namespace drudge {
@@ -33,8 +34,10 @@ PassRequest configured_audit(const Settings& settings) {
 
 std::optional<PassRequest> owed_pass(const Ledger& ledger, const Settings& settings, const Task& task,
                                      const Changes& changes) {
+  // A release has a procedure in place of a plan, and no terms that its diff could meet.
+  const bool is_ordinary = !task.candidate_of && !release_run_of(ledger, task.id);
   if (changes.empty()) {
-    const bool is_owed = settings.agent.plan_first && !task.candidate_of &&
+    const bool is_owed = settings.agent.plan_first && is_ordinary &&
                          !has_had(passes_of(ledger, task.id), SessionKind::plan, task, changes);
     return is_owed ? std::optional{PassRequest{SessionKind::plan}} : std::nullopt;
   }
@@ -45,7 +48,7 @@ std::optional<PassRequest> owed_pass(const Ledger& ledger, const Settings& setti
   audit.fix = audit.fix && !task.candidate_of;
   if (task.candidate_of && audit.harness.empty()) audit.harness = settings.agent.harness;
   for (const auto& [is_on, configured] :
-       {std::pair{settings.review.judge && !task.candidate_of, PassRequest{SessionKind::judge}},
+       {std::pair{settings.review.judge && is_ordinary, PassRequest{SessionKind::judge}},
         std::pair{settings.review.audit || task.candidate_of, audit}}) {
     if (has_had(passes, configured.kind, task, changes)) continue;
     if (is_on) return configured;

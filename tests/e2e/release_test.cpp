@@ -115,7 +115,8 @@ TEST_CASE("an agent releases by the project's procedure, which is kept for the n
 }
 
 TEST_CASE("a release's agent is never started again but by a person") {
-  World world{notes_its_start + "hold never", "[[repositories]]\nverify = ['false']"};
+  World world{notes_its_start + "hold never",
+              "agent.plan_first = true\n[[repositories]]\nverify = ['false']"};
   world.ok({"release", "run"});
   world.kill_everything();
   const auto is_left_alone = [&](const std::string& why) {
