@@ -27,9 +27,9 @@ std::string check_git() {
 
 void check_ledger(Report& report, const fs::path& file) {
   if (!fs::exists(file))
-    return report.add({"ledger", Finding::warn, file.string() + " does not exist yet", "run: drudge init"});
+    return report.add({"ledger", Diagnosis::warn, file.string() + " does not exist yet", "run: drudge init"});
   LedgerHealth health;
-  const bool readable = report.probe("ledger", Finding::fail, [&] {
+  const bool readable = report.probe("ledger", Diagnosis::fail, [&] {
     health = inspect_ledger(file);
     if (health.integrity != "ok")
       throw Invalid{fmt::format("{} is damaged: {}", file.string(), health.integrity),
@@ -39,11 +39,11 @@ void check_ledger(Report& report, const fs::path& file) {
   });
   if (!readable) return;
   if ((fs::status(file).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none) {
-    report.add({"ledger-mode", Finding::warn, "other users can read the ledger",
+    report.add({"ledger-mode", Diagnosis::warn, "other users can read the ledger",
                 "run: " + shell_words({"chmod", "600", file})});
   }
-  report.add(health.journal_mode == "wal" ? Check{"journal-mode", Finding::ok, "wal"}
-                                          : Check{"journal-mode", Finding::warn, health.journal_mode,
+  report.add(health.journal_mode == "wal" ? Check{"journal-mode", Diagnosis::ok, "wal"}
+                                          : Check{"journal-mode", Diagnosis::warn, health.journal_mode,
                                                   "keep the ledger on a local disk"});
 }
 
@@ -58,7 +58,7 @@ std::string check_disk(fs::path place) {
 void check_project(Report& report, const fs::path& root, const Settings& settings) {
   for (const RepositorySettings& repository : settings.repositories) {
     const Git git{below(root, repository.path)};
-    report.probe("repository:" + repository.path, Finding::fail, [&] {
+    report.probe("repository:" + repository.path, Diagnosis::fail, [&] {
       const std::string base = Branches{git.directory(), repository.remote,
                                         settings.forge.is_local() ? Bases::local : Bases::remote}
                                    .base(repository.base);
@@ -67,11 +67,11 @@ void check_project(Report& report, const fs::path& root, const Settings& setting
       return fmt::format("{}, with the base {}", git.directory().string(), base);
     });
     if (repository.verify.empty()) {
-      report.add({"verify:" + repository.path, Finding::warn, "nothing checks the agent's work",
+      report.add({"verify:" + repository.path, Diagnosis::warn, "nothing checks the agent's work",
                   "set verify in drudge.toml"});
     }
   }
-  report.probe("variables", Finding::fail, [&] {
+  report.probe("variables", Diagnosis::fail, [&] {
     require_variables(settings);
     return fmt::format("{} passed in by agent.env", count_of(std::ssize(settings.agent.env), "variable"));
   });
@@ -79,7 +79,7 @@ void check_project(Report& report, const fs::path& root, const Settings& setting
 
 void check_forge(Report& report, Context& context) {
   for (const RepositorySettings& repository : context.settings().repositories) {
-    report.probe("forge:" + repository.path, Finding::fail, [&] {
+    report.probe("forge:" + repository.path, Diagnosis::fail, [&] {
       Connection forge{context.site(), context.project(), repository};
       const std::string name = fmt::format("{}/{}", forge.url(), forge.api().address().repository);
       forge.api().open_pulls();
@@ -95,21 +95,21 @@ void check_forge(Report& report, Context& context) {
 Report doctor(Context& context, const NoParameters&) {
   Report report;
   const PluginPath plugins = PluginPath::standard(context.home());
-  report.add({"sqlite", Finding::ok, "SQLite " + sqlite::version()});
+  report.add({"sqlite", Diagnosis::ok, "SQLite " + sqlite::version()});
   check_ledger(report, context.ledger_file());
-  report.probe("adapter:git", Finding::fail, check_git);
-  report.probe("disk", Finding::warn, [&] { return check_disk(context.ledger_file()); });
-  report.probe("plugins", Finding::warn, [&] {
+  report.probe("adapter:git", Diagnosis::fail, check_git);
+  report.probe("disk", Diagnosis::warn, [&] { return check_disk(context.ledger_file()); });
+  report.probe("plugins", Diagnosis::warn, [&] {
     Strings names;
     for (const PluginFile& file : plugins.files()) names.push_back(Plugin{file}.file().name);
     return join(names, ", ");
   });
-  const bool has_settings = report.probe("settings", Finding::fail, [&] {
+  const bool has_settings = report.probe("settings", Diagnosis::fail, [&] {
     for (const std::string& warning : check_plugin_settings(plugins, context.settings())) {
-      report.add({"unused-settings", Finding::warn, warning, "remove it, or set up what would use it"});
+      report.add({"unused-settings", Diagnosis::warn, warning, "remove it, or set up what would use it"});
     }
     for (const std::string& warning : check_notifiers(context.home(), context.settings())) {
-      report.add({"notifiers", Finding::warn, warning, "export it, or put it in env_file"});
+      report.add({"notifiers", Diagnosis::warn, warning, "export it, or put it in env_file"});
     }
     read_prompt_file(context.settings());
     return std::string{"valid"};
@@ -123,9 +123,9 @@ Report doctor(Context& context, const NoParameters&) {
 
 void render_report(Page& page, const Report& report) {
   for (const Check& check : report.checks) {
-    const Tone tone = check.status == Finding::ok     ? Tone::good
-                      : check.status == Finding::warn ? Tone::attention
-                                                      : Tone::bad;
+    const Tone tone = check.status == Diagnosis::ok     ? Tone::good
+                      : check.status == Diagnosis::warn ? Tone::attention
+                                                        : Tone::bad;
     page.line(
         {{fmt::format("{:4}", name_of(check.status)), tone}, fmt::format("{:14}", check.name), check.detail});
     if (check.remedy) page.line({fmt::format("{:19}", ""), {*check.remedy, Tone::faint}});

@@ -5,12 +5,12 @@
 
 namespace drudge {
 
-enum class Finding { ok, warn, fail };
-BOOST_DESCRIBE_ENUM(Finding, ok, warn, fail)
+enum class Diagnosis { ok, warn, fail };
+BOOST_DESCRIBE_ENUM(Diagnosis, ok, warn, fail)
 
 struct Check {
   std::string name;
-  Finding status = Finding::ok;
+  Diagnosis status = Diagnosis::ok;
   std::string detail;
   std::optional<std::string> remedy;
 };
@@ -25,16 +25,16 @@ struct Report {
   int exit_code() const { return healthy ? 0 : 2; }
 
   void add(Check check) {
-    if (check.status != Finding::ok)
-      (check.status == Finding::fail ? failed : warnings).push_back(check.name);
+    if (check.status != Diagnosis::ok)
+      (check.status == Diagnosis::fail ? failed : warnings).push_back(check.name);
     healthy = failed.empty();
     checks.push_back(std::move(check));
   }
 
   // `probe` returns what it saw, or throws what is wrong. Says whether it passed.
-  bool probe(const std::string& name, Finding severity, const std::function<std::string()>& look) {
+  bool probe(const std::string& name, Diagnosis severity, const std::function<std::string()>& look) {
     try {
-      add({name, Finding::ok, look()});
+      add({name, Diagnosis::ok, look()});
       return true;
     } catch (const std::exception& failure) {
       const auto* error = dynamic_cast<const Error*>(&failure);

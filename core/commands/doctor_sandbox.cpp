@@ -22,7 +22,7 @@ Check check_limits(const Settings& settings, const SandboxSpec& spec, const Sand
     }
     lacking.push_back(name);
     if (!is_on || !settings.origins.contains("sandbox." + name)) continue;
-    check.status = Finding::warn;
+    check.status = Diagnosis::warn;
     check.remedy = "these settings have no effect here; choose a backend that has such limits";
   }
   check.detail = join(kept, ", ");
@@ -35,18 +35,18 @@ Check check_limits(const Settings& settings, const SandboxSpec& spec, const Sand
 Check check_billing(const Sandbox* sandbox, const std::string& harness, const Billing& billing) {
   const std::string login = "run: " + shell_words({"drudge", "login", harness});
   if (sandbox != nullptr && sandbox->has_own_login() && billing.kind != BillingKind::api_key) {
-    return {"billing", Finding::ok,
+    return {"billing", Diagnosis::ok,
             fmt::format("{}'s own login will be billed, not the one on this machine; to set it up, {}",
                         sandbox->spec().backend, login)};
   }
   switch (billing.kind) {
     case BillingKind::subscription:
-      return {"billing", Finding::ok, "a subscription will be billed: " + billing.why};
-    case BillingKind::api_key: return {"billing", Finding::ok, "an API key will be billed: " + billing.why};
+      return {"billing", Diagnosis::ok, "a subscription will be billed: " + billing.why};
+    case BillingKind::api_key: return {"billing", Diagnosis::ok, "an API key will be billed: " + billing.why};
     case BillingKind::none:
-      return {"billing", Finding::warn, fmt::format("{} may be refused: {}", harness, billing.why), login};
+      return {"billing", Diagnosis::warn, fmt::format("{} may be refused: {}", harness, billing.why), login};
     default:
-      return {"billing", Finding::ok, "neither a subscription nor an API key is in sight: " + billing.why};
+      return {"billing", Diagnosis::ok, "neither a subscription nor an API key is in sight: " + billing.why};
   }
 }
 
@@ -57,7 +57,7 @@ void check_sandbox_and_agent(Report& report, Context& context) {
   const Settings& settings = context.settings();
   const auto root = context.project_root();
   // Outside a project neither is needed yet.
-  const Finding severity = root ? Finding::fail : Finding::warn;
+  const Diagnosis severity = root ? Diagnosis::fail : Diagnosis::warn;
   std::optional<Sandbox> sandbox;
   SandboxFacts facts;
   const bool works = report.probe("sandbox", severity, [&] {
@@ -91,7 +91,7 @@ void check_sandbox_and_agent(Report& report, Context& context) {
   if (!traits) return;
   if (is_enclosed && sandbox->spec().network == "model") {
     const Strings hosts = allowed_hosts(traits->hosts, settings);
-    report.add({"sandbox-hosts", Finding::ok, hosts.empty() ? "none" : join(hosts, ", ")});
+    report.add({"sandbox-hosts", Diagnosis::ok, hosts.empty() ? "none" : join(hosts, ", ")});
   }
   if (traits->billing.kind != BillingKind::unknown)
     report.add(check_billing(sandbox ? &*sandbox : nullptr, name, traits->billing));
