@@ -12,6 +12,7 @@
 #include "ledger/migrations.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
+#include "pipeline/ship/troubles.hpp"
 #include "session/daemon_record.hpp"
 
 namespace drudge {
@@ -91,6 +92,8 @@ Overview overview(Context& context, const Paging& given) {
     if (poll.trouble && project.value_or(poll.project_id) == poll.project_id)
       result.warnings.insert(result.warnings.begin(), poll.trouble->message);
   }
+  for (std::string& trouble : shipping_troubles(ledger, project, now() - 72h))
+    result.warnings.push_back(std::move(trouble));
   for (const HookRun& run : failing_hooks(ledger, project, now() - 24h)) {
     result.warnings.push_back(fmt::format("the hook {} did not pass for {}; see: drudge hook show {}",
                                           run.hook, run.task_id, run.id));

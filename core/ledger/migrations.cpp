@@ -327,6 +327,7 @@ CREATE TABLE releases (
   task_id TEXT, created INTEGER, published_at INTEGER, url TEXT, error TEXT, retry_at INTEGER, notes TEXT,
   UNIQUE (project_id, repository, tag)
 );
+CREATE INDEX releases_by_time ON releases (project_id, created);
 CREATE INDEX unfinished_releases ON releases (project_id) WHERE retry_at IS NOT NULL;
 
 CREATE TABLE release_runs (

@@ -69,9 +69,9 @@ void save_deployment(Transaction& transaction, const Deployment& deployment) {
   rows::save(transaction, "deployments", "project_id, name, [commit]", deployment);
 }
 
-std::vector<Release> releases_in(const Ledger& ledger, ProjectId project) {
-  return rows::select<Release>(ledger, "releases WHERE project_id = ? ORDER BY created DESC, rowid DESC",
-                               project);
+std::vector<Release> releases_in(const Ledger& ledger, ProjectId project, int limit) {
+  return rows::select<Release>(
+      ledger, "releases WHERE project_id = ? ORDER BY created DESC, rowid DESC LIMIT ?", project, limit);
 }
 
 std::vector<Release> unfinished_releases(const Ledger& ledger, ProjectId project) {

@@ -24,8 +24,8 @@ std::optional<Deployment> deployment_fixed_by(const Ledger& ledger, const std::s
 std::optional<TaskId> fix_under_way(const Ledger& ledger, const Deployment& deployment);
 void save_deployment(Transaction& transaction, const Deployment& deployment);
 
-// Newest first.
-std::vector<Release> releases_in(const Ledger& ledger, ProjectId project);
+// Newest first; -1 for all.
+std::vector<Release> releases_in(const Ledger& ledger, ProjectId project, int limit = -1);
 // Those with a time for their next try, oldest first.
 std::vector<Release> unfinished_releases(const Ledger& ledger, ProjectId project);
 std::optional<Release> find_release(const Ledger& ledger, ProjectId project, const std::string& repository,

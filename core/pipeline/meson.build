@@ -10,7 +10,7 @@ pipeline = declare_dependency(
     'forge/news.cpp', 'forge/publish.cpp', 'forge/round.cpp', 'forge/sync.cpp', 'forge/tend.cpp',
     'forge/tracking.cpp', 'forge/update.cpp',
     'ship/deployments.cpp', 'ship/due_releases.cpp', 'ship/fix_task.cpp', 'ship/release_place.cpp',
-    'ship/release_plan.cpp', 'ship/release_run.cpp', 'ship/releases.cpp',
+    'ship/release_plan.cpp', 'ship/release_run.cpp', 'ship/releases.cpp', 'ship/troubles.cpp',
     dependencies: forge,
   ),
 )

@@ -102,6 +102,8 @@ TEST_CASE("a deployment that cannot be followed is given up, and a person is tol
   CHECK(contains(world.sql("SELECT text FROM notifications WHERE event = 'needs_human'"),
                  "answered 403: Not authorized: Bearer [secret]"));
 
+  CHECK(contains(world.ok({"status"})["warnings"], "cannot tell how the vercel deployment"));
+
   world.env["PLATFORM"] = token;
   CHECK(world.ok({"deployment", "sync"})["deployments/0/reason"] ==
         "1ms after the merge, it was still building");

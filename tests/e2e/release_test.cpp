@@ -69,6 +69,7 @@ TEST_CASE("release.auto releases a merge that matters, and waits out a pause") {
   world.ok({"work"});
   CHECK(contains(world.sql("SELECT text FROM notifications WHERE event = 'needs_human'"),
                  "could not be released"));
+  CHECK(contains(world.ok({"status"})["warnings"], "repo v1.1.1 is not released"));
   world.sh("git config tag.gpgSign false");
   CHECK(world.ok({"release", "publish"})["tag"] == "v1.1.1");
   CHECK(world.ok({"release", "list"}).each("releases", "actor") == "tester release.auto");

@@ -139,6 +139,22 @@ TEST_CASE("only listed servers can be reached, and task status names the others"
              Has(fmt::format(R"(sandbox.allow_hosts = ["{}"])", other.host())));
 }
 
+TEST_CASE("only the agent of a release reaches its hosts, and has its variables") {
+  const WebServer registry{"127.0.0.2", "registry"};
+  const std::string tries = fmt::format("curl -fs -m 5 {} || echo no; echo ${{KEY:-none}}", registry.host());
+  Enclosed world{
+      tries + "; echo 1 > VERSION; echo v1.0.0 > .drudge/RELEASE.md",
+      fmt::format("release = {{env = ['KEY'], allow_hosts = ['{}']}}\n[[repositories]]\nverify = ['''{}''']",
+                  registry.host(), tries)};
+  world.env["KEY"] = "yes";
+  world.ok({"release", "run", "--wait"});
+  CHECK(world.said() == "registry\nyes");
+  CHECK_THAT(world.run_file(1, "verify.log"), Has("\nno\nnone\n"));
+  CHECK(world.accept().state() == "DONE/released");
+  world.run();
+  CHECK(world.said("T-2") == "no\nnone");
+}
+
 TEST_CASE("the network none reaches nothing, and open everything") {
   const WebServer server{"127.0.0.2", "reached"};
   const std::string network = GENERATE("none", "open");
