@@ -6,6 +6,7 @@
 namespace drudge::embedded {
 
 std::string_view default_settings();
+std::string_view setting_help();
 std::string_view outside_rules();
 std::string_view demo_agent();
 std::string_view ticket_schema();

@@ -1,6 +1,7 @@
 config_files = []
 foreach name, file : {
   'default_settings': 'config/defaults.toml',
+  'setting_help': 'config/help.toml',
   'outside_rules': 'config/outside.md',
   'demo_agent': 'config/demo/agent.sh',
   'ticket_schema': 'config/schemas/ticket.json',

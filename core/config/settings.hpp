@@ -206,6 +206,17 @@ struct HttpSettings {
 };
 BOOST_DESCRIBE_STRUCT(HttpSettings, (), (hosts, request_time))
 
+struct BackupSettings {
+  bool daily{};
+  int keep_days{};
+};
+BOOST_DESCRIBE_STRUCT(BackupSettings, (), (daily, keep_days))
+
+struct RetentionSettings {
+  int days{};
+};
+BOOST_DESCRIBE_STRUCT(RetentionSettings, (), (days))
+
 // What only config.toml may set.
 struct MachineSettings {
   fs::path env_file;
@@ -214,12 +225,14 @@ struct MachineSettings {
   bool allow_remote_config{};
   Ceilings ceilings;
   HttpSettings http;
+  BackupSettings backup;
+  RetentionSettings retention;
   std::vector<PluginTable> notify;
   std::vector<Credentials> credentials;
 };
 BOOST_DESCRIBE_STRUCT(MachineSettings, (),
-                      (env_file, withheld_env, first_port, allow_remote_config, ceilings, http, notify,
-                       credentials))
+                      (env_file, withheld_env, first_port, allow_remote_config, ceilings, http, backup,
+                       retention, notify, credentials))
 
 struct Settings : MachineSettings {
   ProjectSettings project;

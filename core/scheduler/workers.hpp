@@ -7,8 +7,8 @@
 namespace drudge {
 
 // Each is a role of `drudge internal`.
-enum class Role { start, advance, retry, check, sync, deployments, releases, hooks };
-BOOST_DESCRIBE_ENUM(Role, start, advance, retry, check, sync, deployments, releases, hooks)
+enum class Role { start, advance, retry, check, sync, deployments, releases, hooks, housekeeping };
+BOOST_DESCRIBE_ENUM(Role, start, advance, retry, check, sync, deployments, releases, hooks, housekeeping)
 
 struct Errand {
   Role role{};

@@ -151,6 +151,8 @@ void end_descendants(Duration grace) {
   }
 }
 
+std::vector<std::string> variables_of(pid_t pid) { return split(read_about(pid, "environ"), '\0'); }
+
 std::vector<pid_t> processes_with_variable(std::string_view name, std::string_view value) {
   const std::string entry = fmt::format("{2}{0}={1}{2}", name, value, '\0');
   std::vector<pid_t> found = other_processes();

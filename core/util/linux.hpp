@@ -40,6 +40,8 @@ void release_free_memory();
 void become_subreaper();
 // Ends and reaps every descendant of a subreaper: SIGTERM, and SIGKILL after `grace`.
 void end_descendants(Duration grace);
+// The variables that a process started with, each as NAME=VALUE. None if it may not be looked at.
+std::vector<std::string> variables_of(pid_t pid);
 // Other processes that started with this variable at this value.
 std::vector<pid_t> processes_with_variable(std::string_view name, std::string_view value);
 // Kills those processes and their descendants, and returns any that are left after a few seconds.

@@ -15,7 +15,9 @@ void check_result(sqlite3* connection, int code) {
       fmt::format("cannot use the database {}: {}", file != nullptr ? file : "", sqlite3_errmsg(connection));
   switch (code) {
     case SQLITE_CONSTRAINT: throw Conflict{message};
-    case SQLITE_NOTADB: throw Invalid{message, Hint{"check the path"}};
+    case SQLITE_NOTADB: throw Invalid{message, Hint{"check the path; if it is right, restore a backup"}};
+    case SQLITE_CORRUPT: throw OutsideFailure{message, Hint{"restore a backup"}};
+    case SQLITE_IOERR: throw OutsideFailure{message, Hint{"see whether its disk is full, then try again"}};
     case SQLITE_FULL: throw OutsideFailure{message, Hint{"free some disk space, then try again"}};
     default: throw OutsideFailure{message};
   }
@@ -80,6 +82,15 @@ Database::Database(const fs::path& file, Duration patience) : handle_{nullptr, s
 
 void Database::execute(const std::string& sql) const {
   check_result(handle_.get(), sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+void Database::copy_into(const Database& target) const {
+  sqlite3* to = target.handle_.get();
+  sqlite3_backup* copying = sqlite3_backup_init(to, "main", handle_.get(), "main");
+  if (copying == nullptr) return check_result(to, sqlite3_errcode(to));
+  const int code = sqlite3_backup_step(copying, -1);
+  sqlite3_backup_finish(copying);
+  check_result(to, code);
 }
 
 bool Database::in_transaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }

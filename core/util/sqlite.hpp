@@ -49,6 +49,8 @@ class Database {
   Statement prepare(std::string_view sql) const { return {handle_.get(), sql}; }
   // Any number of statements, without parameters.
   void execute(const std::string& sql) const;
+  // Replaces all that `target` holds with this database as of one moment, in one transaction.
+  void copy_into(const Database& target) const;
   bool in_transaction() const;
   void roll_back() const noexcept;
   // By default the last connection to close folds the write-ahead log into the file, with two more syncs.
