@@ -7,7 +7,7 @@ namespace drudge::testing {
 
 // Each run of a pass prints the next answer for its kind, and the last one ever after. Other kinds do `work`.
 inline std::string answering(const std::string& work) {
-  return R"(answers="$SCRATCH/answers-$DRUDGE_SESSION_KIND"
+  return R"sh(answers="$SCRATCH/answers-$DRUDGE_SESSION_KIND"
 if [ -d "$answers" ]; then
   next=$(ls "$answers" | head -1)
   cp "$answers/$next" "$SCRATCH/answer-$DRUDGE_SESSION_ID"
@@ -15,7 +15,7 @@ if [ -d "$answers" ]; then
   . "$SCRATCH/answer-$DRUDGE_SESSION_ID"
   exit
 fi
-)" + work;
+)sh" + work;
 }
 
 // Each is a shell script, such as `prints` makes.
