@@ -32,7 +32,8 @@ Site& Context::site() {
 }
 
 Site& Context::current_site() {
-  advance_all(site(), Busy::skip);
+  // A page or a tray that polls leaves that work to the scheduler.
+  if (!caller_.remote || !find_daemon(ledger())) advance_all(site(), Busy::skip);
   return site();
 }
 
@@ -87,7 +88,8 @@ const Project& Context::project() {
   if (caller_.directory.empty()) {
     Strings names;
     for (const ProjectRecord& record : list_projects(ledger())) names.push_back(record.name);
-    if (names.empty()) throw Invalid{"there is no project yet", Hint{"add one with: drudge project add PATH"}};
+    if (names.empty())
+      throw Invalid{"there is no project yet", Hint{"add one with: drudge project add PATH"}};
     throw Invalid{"this needs a project", Hint{"set project to one of: " + list_some(names)}};
   }
   const auto repository = find_repository(caller_.directory);

@@ -4,10 +4,17 @@
 #include "commands/define.hpp"
 #include "http/commands.hpp"
 #include "http/tokens.hpp"
+#include "pipeline/review.hpp"
 #include "session/daemon_record.hpp"
+#include "session/liveness.hpp"
 
 namespace drudge::http {
 namespace {
+
+void require_person() {
+  if (variable(session_variable))
+    throw Conflict{"an agent cannot be given a token", Hint{"a person makes one, from outside the session"}};
+}
 
 struct AddedToken : Holder {
   std::string token;
@@ -15,12 +22,17 @@ struct AddedToken : Holder {
 BOOST_DESCRIBE_STRUCT(AddedToken, (Holder), (token))
 
 AddedToken add(Context& context, const Holder& given) {
+  require_person();
   const Holder holder{std::string{trim(given.name)}, given.read_only};
+  if (contains({lower(user_name()), "drudge", standing_decision, "release.auto"}, lower(holder.name)))
+    throw Conflict{fmt::format("the log already has another meaning for {}", holder.name),
+                   Hint{"choose another name"}};
   return {holder, Tokens{context.home()}.add(holder)};
 }
 
 void render_added(Page& page, const AddedToken& added) {
-  page.line({added.read_only ? "The read-only token of" : "The token of", {added.name, Tone::strong},
+  page.line({added.read_only ? "The read-only token of" : "The token of",
+             {added.name, Tone::strong},
              "is shown only now:"});
   page.line(added.token);
 }
@@ -42,7 +54,8 @@ void render_list(Page& page, const TokenList& result) {
   std::vector<Row> rows;
   rows.reserve(result.tokens.size());
   for (const NamedToken& token : result.tokens)
-    rows.push_back({{token.name, Tone::strong}, token.read_only ? "read" : "read, write", local_time(token.created)});
+    rows.push_back(
+        {{token.name, Tone::strong}, token.read_only ? "read" : "read, write", local_time(token.created)});
   page.table({"NAME", "MAY", "SINCE"}, rows);
   result.render_footer(page);
 }
@@ -59,6 +72,7 @@ void render_revoked(Page& page, const NamedToken& token) {
 }
 
 std::string login_link(const Context& context, const std::string& url) {
+  require_person();
   return fmt::format("{}/#login={}", url, Tokens{context.home()}.new_login_code());
 }
 
@@ -115,11 +129,13 @@ void add_access(Commands& commands) {
                                    {{"name", "Whose it is", Form::argument},
                                     {"read_only", "Refuse it the commands that change something"}}}),
                             add, render_added));
-  commands.push_back(
-      define(local({"token list", "List the named tokens", Effects::reads, with_paging({})}), list, render_list));
-  commands.push_back(define(
-      local({"token revoke", "Make a named token useless", Effects::writes, {{"name", "Whose it is", Form::argument}}}),
-      revoke, render_revoked));
+  commands.push_back(define(local({"token list", "List the named tokens", Effects::reads, with_paging({})}),
+                            list, render_list));
+  commands.push_back(define(local({"token revoke",
+                                   "Make a named token useless",
+                                   Effects::writes,
+                                   {{"name", "Whose it is", Form::argument}}}),
+                            revoke, render_revoked));
   commands.push_back(define(local({"dashboard open",
                                    "Open the dashboard in a browser, logged in",
                                    Effects::reads,

@@ -19,7 +19,7 @@ struct Call {
 };
 BOOST_DESCRIBE_STRUCT(Call, (), (method, path, query, token, holder, patience))
 
-// Starts `drudge internal request`. See Handover.
+// Starts `drudge internal request`. Returns a Worker's `report`.
 Fd start_call(const Site& site, const Call& call, std::string_view body, const Fd& socket);
 
 // The other side: the call that this process was started with, and its client.

@@ -35,12 +35,10 @@ void Connection::start_clock() {
   deadline_ = patience > 0s ? std::optional{now() + patience} : std::nullopt;
 }
 
-void Connection::time_out() {
+void Connection::cut_off(const Denial& reason) {
   if (reader_ && reader_->is_started()) {
-    const Response late =
-        refuse(Denial{408, fmt::format("the request took longer than {}", format_duration(service_.patience())),
-                      Hint{"raise http.request_time in config.toml"}});
-    socket_.write_some(head_of(late, Sequel::close) + late.body);
+    const Response response = refuse(reason);
+    socket_.write_some(head_of(response, Sequel::close) + response.body);
   }
   is_closed_ = true;
 }
@@ -111,7 +109,7 @@ void Connection::begin(std::unique_ptr<Feed> feed) {
 void Connection::begin(const Handover& handover) {
   worker_ = handover(socket_);
   deadline_.reset();
-  watched_worker_.emplace(loop_, worker_).when_readable(later(&Connection::hear_worker));
+  watched_worker_.emplace(loop_, worker_.report).when_readable(later(&Connection::hear_worker));
 }
 
 void Connection::send(std::string bytes, Step next) {
@@ -141,14 +139,15 @@ void Connection::pump() {
 }
 
 void Connection::hear_worker() {
-  if (!worker_.read_some().value_or("").empty()) {
+  if (!worker_.report.read_some().value_or("").empty()) {
     worker_has_answered_ = true;
     return watched_worker_->when_readable(later(&Connection::hear_worker));
   }
   is_closed_ = worker_has_answered_;
   if (is_closed_) return;
-  const Response lost = refuse(OutsideFailure{"the command's process ended before it answered",
-                                              Hint{"it may have done its work, so look before you repeat it"}});
+  const Response lost =
+      refuse(OutsideFailure{"the command's process ended before it answered",
+                            Hint{"it may have done its work, so look before you repeat it"}});
   send(head_of(lost, Sequel::close) + lost.body, &Connection::linger);
 }
 

@@ -13,11 +13,15 @@ class Connection {
   Connection(Loop& loop, Fd socket, Service& service, std::function<void()> on_change);
 
   bool is_closed() const { return is_closed_; }
-  // Whether it is past the token's check, and in the middle of its answer.
-  bool is_served() const { return feed_ || worker_; }
+  // From the least to the most worth keeping.
+  enum class Use { other, stream, command };
+  Use use() const { return worker_.report ? Use::command : feed_ ? Use::stream : Use::other; }
   // Nothing while it waits for no one but itself, or is idle between requests.
   std::optional<Instant> deadline() const { return deadline_; }
-  void time_out();
+  // How much of a body it holds.
+  std::size_t buffered() const { return reader_ ? reader_->buffered() : 0; }
+  // Closes it, with the reason if it is in the middle of a request.
+  void cut_off(const Denial& reason);
 
  private:
   using Step = void (Connection::*)();
@@ -59,7 +63,7 @@ class Connection {
   Step after_sending_ = nullptr;
 
   std::unique_ptr<Feed> feed_;
-  Fd worker_;
+  Worker worker_;
   std::optional<Watched> watched_worker_;
   bool worker_has_answered_ = false;
 };

@@ -7,6 +7,7 @@
 
 #include "http/parameters.hpp"
 #include "ledger/events.hpp"
+#include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "session/run_directory.hpp"
@@ -18,6 +19,7 @@ namespace {
 
 constexpr int events_in_a_batch = 16;
 constexpr std::size_t bytes_in_a_batch = 64 * KiB;
+constexpr std::size_t longest_line = 512 * KiB;
 
 // The numbers in the Last-Event-ID header; none when there is no such header.
 std::vector<std::int64_t> last_id(const Request& request, const Pattern& form) {
@@ -71,18 +73,29 @@ class EventCursor : public Cursor {
   bool may_be_behind_ = true;
 };
 
+struct Lines {
+  std::string bytes;
+  // In their place, the size of a first line that is too long.
+  std::int64_t skipped = 0;
+};
+
 // Whole lines from the offset on: about one batch, and at least one if there is any.
-std::string some_lines(const fs::path& file, std::int64_t offset) {
+Lines some_lines(const fs::path& file, std::int64_t offset) {
   if (!fs::exists(file)) return {};
   const Fd fd = open_file(file, O_RDONLY);
   lseek(fd.get(), offset, SEEK_SET);
   std::string bytes;
+  std::size_t size = 0;
   for (auto piece = fd.read_some(); piece && !piece->empty(); piece = fd.read_some()) {
-    bytes += *piece;
-    if (contains(*piece, "\n")) break;
+    const std::size_t end = piece->find('\n');
+    size += end == std::string::npos ? piece->size() : end + 1;
+    if (size <= longest_line) bytes += *piece;
+    if (end == std::string::npos) continue;
+    if (size > longest_line) return {.skipped = static_cast<std::int64_t>(size)};
+    bytes.resize(bytes.rfind('\n') + 1);
+    return {std::move(bytes)};
   }
-  bytes.resize(bytes.rfind('\n') + 1);
-  return bytes;
+  return {};
 }
 
 struct FollowRunlog {
@@ -122,14 +135,16 @@ class RunlogCursor : public Cursor {
     if (is_stale_) look_up();
     if (!session_) return {};
     if (!std::exchange(has_started_, true))
-      return own_frame({{"type", "start"}, {"kind", name_of(session_->kind)}, {"harness", session_->harness}});
+      return own_frame(
+          {{"type", "start"}, {"kind", name_of(session_->kind)}, {"harness", session_->harness}});
     if (std::string frames = read_events(); !frames.empty() || session_->outcome == Outcome::working)
       return frames;
     ++number_;
     offset_ = 0;
     has_started_ = false;
     is_stale_ = true;
-    return own_frame({{"type", "outcome"}, {"outcome", name_of(session_->outcome)}, {"error", session_->error}});
+    return own_frame(
+        {{"type", "outcome"}, {"outcome", name_of(session_->outcome)}, {"error", session_->error}});
   }
 
  private:
@@ -146,7 +161,8 @@ class RunlogCursor : public Cursor {
     const auto size = fs::exists(file()) ? static_cast<std::int64_t>(fs::file_size(file())) : 0;
     if (size <= bytes) return;
     offset_ = size - bytes - 1;
-    offset_ += static_cast<std::int64_t>(some_lines(file(), offset_).find('\n') + 1);
+    const Lines cut = some_lines(file(), offset_);
+    offset_ += cut.skipped + static_cast<std::int64_t>(cut.bytes.find('\n') + 1);
   }
 
   std::string own_frame(json::Object item) const {
@@ -155,10 +171,16 @@ class RunlogCursor : public Cursor {
     return frame(json::write(item), position());
   }
 
-  // The supervisor wrote each line as one JSON object, so no client costs a parse. For a line that a full disk
-  // has cut short, the client gets only the new position.
+  // The supervisor wrote each line as one JSON object, so no client costs a parse. For a line that a full
+  // disk has cut short, the client gets only the new position.
   std::string read_events() {
-    const std::string bytes = some_lines(file(), offset_);
+    const auto [bytes, skipped] = some_lines(file(), offset_);
+    offset_ += skipped;
+    if (skipped > 0) {
+      return own_frame({{"type", "notice"},
+                        {"text", fmt::format("an event of {} is left out here",
+                                             format_size(static_cast<std::size_t>(skipped)))}});
+    }
     if (bytes.empty()) return {};
     const std::string start =
         fmt::format(R"({{"session":{},"session_id":{},)", number_, json::encode(session_->id));
@@ -180,9 +202,10 @@ class RunlogCursor : public Cursor {
   bool is_stale_ = true;
 };
 
-// The ids of these streams are not a project's, so `project` means nothing to them.
+// As on the command line, `project` must exist, and narrows neither stream.
 template <class Given>
-Given read_query(const Request& request) {
+Given read_query(const Ledger& ledger, const Request& request) {
+  if (request.query.contains("project")) project_named(ledger, request.query.at("project").back());
   std::vector<Parameter> numbers;
   for (const char* key : {"after", "session", "tail"})
     numbers.push_back({.key = key, .type = ParameterType::integer});
@@ -202,10 +225,10 @@ bool asks_to_follow(const Request& request) {
 std::unique_ptr<Cursor> cursor_for(const Ledger& ledger, const Request& request) {
   if (request.method != "GET" || !asks_to_follow(request)) return nullptr;
   if (request.path == "/api/events")
-    return std::make_unique<EventCursor>(ledger, read_query<FollowEvents>(request), request);
+    return std::make_unique<EventCursor>(ledger, read_query<FollowEvents>(ledger, request), request);
   if (request.path != "/api/task/runlog") return nullptr;
   if (!request.query.contains("id")) throw Invalid{"task runlog needs id"};
-  return std::make_unique<RunlogCursor>(ledger, read_query<FollowRunlog>(request), request);
+  return std::make_unique<RunlogCursor>(ledger, read_query<FollowRunlog>(ledger, request), request);
 }
 
 }  // namespace drudge::http

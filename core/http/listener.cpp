@@ -12,6 +12,8 @@ namespace {
 
 // With up to two descriptors each, they leave the scheduler half of the usual 1024.
 constexpr std::size_t most_connections = 256;
+// Of all requests together.
+constexpr std::size_t most_buffered = 64 * MiB;
 
 }  // namespace
 
@@ -39,21 +41,28 @@ void Listener::accept() {
 
 // Failing any other, a stream's client comes back for what it missed, and a command still answers its own.
 void Listener::make_room() {
-  const auto idle = std::ranges::find(connections_, false, &Connection::is_served);
-  if (!connections_.empty()) connections_.erase(idle != connections_.end() ? idle : connections_.begin());
+  if (!connections_.empty()) connections_.erase(std::ranges::min_element(connections_, {}, &Connection::use));
 }
 
 void Listener::cut_off_the_slow() {
   alarm_.fd().read_some();
   alarm_at_.reset();
+  const Denial late{408, "the request took longer than " + format_duration(service_.patience()),
+                    Hint{"raise http.request_time in config.toml"}};
   for (Connection& connection : connections_) {
-    if (connection.deadline() && *connection.deadline() <= now()) connection.time_out();
+    if (connection.deadline() && *connection.deadline() <= now()) connection.cut_off(late);
   }
   tidy();
   watched_alarm_.when_readable([this] { cut_off_the_slow(); });
 }
 
 void Listener::tidy() {
+  std::size_t buffered = 0;
+  for (const Connection& connection : connections_) buffered += connection.buffered();
+  if (buffered > most_buffered) {
+    std::ranges::max_element(connections_, {}, &Connection::buffered)
+        ->cut_off(Denial{503, "too many large requests are coming in at once", Hint{"send it again"}});
+  }
   if (connections_.remove_if(std::mem_fn(&Connection::is_closed)) > 0 && connections_.empty())
     release_free_memory();
   std::optional<Instant> next;

@@ -1,5 +1,7 @@
 #include "http/loop.hpp"
 
+#include <netinet/tcp.h>
+
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
@@ -17,6 +19,7 @@ using ErrorCode = boost::system::error_code;
 
 // What the system may hold for a client that does not read.
 constexpr int send_buffer = 256 * 1024;
+constexpr int seconds_before_a_probe = 45;
 
 asio::ip::address address_of(const std::string& host, ErrorCode& error) {
   const bool is_bracketed = host.starts_with('[') && host.ends_with(']');
@@ -34,9 +37,10 @@ struct Watched::State {
   std::shared_ptr<bool> wanted = std::make_shared<bool>();
 
   void wait(Descriptor::wait_type type, std::function<void()> callback) {
-    descriptor.async_wait(type, [still = std::weak_ptr{wanted}, call = std::move(callback)](const ErrorCode&) {
-      if (!still.expired()) call();
-    });
+    descriptor.async_wait(type,
+                          [still = std::weak_ptr{wanted}, call = std::move(callback)](const ErrorCode&) {
+                            if (!still.expired()) call();
+                          });
   }
 };
 
@@ -73,6 +77,7 @@ Port open_port(Loop& loop, const std::string& host, int port) try {
   // Connections inherit these. Keep-alive probes find a stream's client that has gone without a word.
   acceptor.set_option(tcp::no_delay{true});
   acceptor.set_option(tcp::socket::keep_alive{true});
+  setsockopt(acceptor.native_handle(), IPPROTO_TCP, TCP_KEEPIDLE, &seconds_before_a_probe, sizeof(int));
   acceptor.set_option(tcp::socket::send_buffer_size{send_buffer});
   acceptor.native_non_blocking(true);
   const int number = acceptor.local_endpoint().port();

@@ -24,6 +24,7 @@ unsigned status_of(const std::exception& failure) {
 Response as_json(unsigned status, const json::Value& value) {
   Response response{status, "application/json", json::write(value) + "\n"};
   if (status == 401) response.headers["WWW-Authenticate"] = "Bearer";
+  if (status == 503) response.headers["Retry-After"] = "1";
   return response;
 }
 

@@ -15,8 +15,9 @@
 namespace drudge::http {
 namespace {
 
-// For a request that the daemon reads itself.
-constexpr std::size_t small_body = 4 * KiB;
+// For a request that changes nothing, or that the daemon reads itself.
+constexpr std::size_t small_body = 16 * KiB;
+constexpr long most_workers = 128;
 
 // It needs no token, so it names no Task and no path.
 struct Health {
@@ -97,14 +98,14 @@ std::size_t Routes::admit(const Request& head) {
   // A tunnel brings it under a name of its own, and the signature is what counts.
   if (head.path == "/api/webhook" && head.method == "POST") {
     const auto lacks_secret = [](const Credentials& entry) { return entry.webhook_secret_env.empty(); };
-    if (std::ranges::all_of(machine_.credentials, lacks_secret)) refuse_webhook();
+    if (head.headers.contains("origin") || std::ranges::all_of(machine_.credentials, lacks_secret))
+      refuse_webhook();
     return largest_body;
   }
   check_host_and_origin(head, daemon_.host, machine_.http.hosts);
   check_method(head);
   if (is_page(head.path) || head.path == "/api/health" || head.path == "/api/login") return small_body;
-  holder_of(head);
-  return head.only_reads() ? small_body : largest_body;
+  return holder_of(head).read_only || head.only_reads() ? small_body : largest_body;
 }
 
 Answer Routes::answer(const Request& request) {
@@ -112,7 +113,7 @@ Answer Routes::answer(const Request& request) {
   if (request.path == "/api/health") return health(site_.ledger, daemon_);
   if (request.path == "/api/login") return log_in(request);
   if (request.path != "/api/webhook") return answer_holder(request);
-  if (!take_webhook(site_, request)) refuse_webhook();
+  if (!take_webhook(site_.ledger, machine_, request)) refuse_webhook();
   return as_json(202, json::Object{{"ok", true}});
 }
 
@@ -136,9 +137,12 @@ Answer Routes::answer_holder(const Request& request) {
   const std::string token = token_of(request);
   if (auto cursor = cursor_for(site_.ledger, request))
     return streams_.open(std::move(cursor), [this, token] { return tokens_.holder_of(token).has_value(); });
+  // The brakes work however busy it is.
+  if (seats_.use_count() > most_workers && !contains({"/api/stop", "/api/pause", "/api/drain"}, request.path))
+    throw Denial{503, fmt::format("{} commands are running already", most_workers), Hint{"send it again"}};
   return Handover{[this, &request, holder, token](const Fd& socket) {
-    return start_call(site_, {request.method, request.path, request.query, token, holder, patience()},
-                      request.body, socket);
+    const Call call{request.method, request.path, request.query, token, holder, patience()};
+    return Worker{start_call(site_, call, request.body, socket), seats_};
   }};
 }
 

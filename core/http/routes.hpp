@@ -27,6 +27,7 @@ class Routes : public Service {
   const Settings& machine_;
   Tokens tokens_;
   Streams streams_;
+  std::shared_ptr<void> seats_ = std::make_shared<bool>();
 };
 
 }  // namespace drudge::http

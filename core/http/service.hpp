@@ -21,9 +21,14 @@ class Feed {
   std::function<void()> on_news;
 };
 
-// Starts a process that answers on the socket. That writes a byte to the returned pipe before it answers, and
-// holds the pipe until it ends.
-using Handover = std::function<Fd(const Fd& socket)>;
+// A process that answers on a client's socket.
+struct Worker {
+  // It writes a byte here before it answers, and holds this pipe until it ends.
+  Fd report;
+  // Kept for as long as it runs, so that its Service can count them.
+  std::shared_ptr<void> seat;
+};
+using Handover = std::function<Worker(const Fd& socket)>;
 
 using Answer = std::variant<Response, std::unique_ptr<Feed>, Handover>;
 

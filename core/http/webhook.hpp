@@ -7,6 +7,6 @@
 namespace drudge::http {
 
 // False when its signature is not that of any forge.
-bool take_webhook(Site& site, const Request& request);
+bool take_webhook(Ledger& ledger, const Settings& machine, const Request& request);
 
 }  // namespace drudge::http

@@ -89,16 +89,17 @@ bool RequestReader::is_started() const { return state_->parser.got_some(); }
 bool RequestReader::is_done() const { return state_->parser.is_done(); }
 bool RequestReader::keeps_alive() const { return is_done() && state_->parser.keep_alive(); }
 
+std::size_t RequestReader::buffered() const { return state_->parser.get().body().size(); }
+
 std::uint64_t RequestReader::body_size() const {
-  return state_->parser.content_length().value_or(state_->parser.get().body().size() +
-                                                  state_->request.body.size());
+  return state_->parser.content_length().value_or(buffered() + state_->request.body.size());
 }
 
 std::string head_of(const Response& response, Sequel sequel) {
-  std::string head =
-      fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nConnection: {}\r\n{}", response.status,
-                  std::string{beast::obsolete_reason(beast::int_to_status(response.status))},
-                  response.content_type, sequel == Sequel::keep_alive ? "keep-alive" : "close", common_headers);
+  std::string head = fmt::format(
+      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nConnection: {}\r\n{}", response.status,
+      std::string{beast::obsolete_reason(beast::int_to_status(response.status))}, response.content_type,
+      sequel == Sequel::keep_alive ? "keep-alive" : "close", common_headers);
   if (sequel != Sequel::stream) head += fmt::format("Content-Length: {}\r\n", response.body.size());
   for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
   return head + "\r\n";

@@ -24,6 +24,8 @@ class RequestReader {
   bool keeps_alive() const;
   // As it is declared, or else as much as has come.
   std::uint64_t body_size() const;
+  // Of a body that is not complete yet.
+  std::size_t buffered() const;
 
  private:
   struct State;

@@ -13,7 +13,8 @@ TEST_CASE("a task goes from added to merged over HTTP, and a named token shows w
   const World world{"echo '<b>new</b>' > page.html; echo working", "[[repositories]]\nverify = ['true']"};
   const Api api{world};
   const HttpAnswer added = api.post(
-      "/api/task/add", "\xEF\xBB\xBF{\"title\": \"Añadir\", \"description\": \"a\\r\\nb\", \"queue\": true, \"id\": null}");
+      "/api/task/add",
+      "\xEF\xBB\xBF{\"title\": \"Añadir\", \"description\": \"a\\r\\nb\", \"queue\": true, \"id\": null}");
   CHECK(added["command"] == "task add");
   CHECK(world.wait_for_state("REVIEW/awaiting_decision")["description"] == "a\nb");
   CHECK(json::parse(api.get("/api/task/show?id=t-1").out) == json::parse(world.show().out));
@@ -29,6 +30,7 @@ TEST_CASE("a task goes from added to merged over HTTP, and a named token shows w
   alice.token = world.ok({"token", "add", "alice"})["token"];
   CHECK(world.drudge({"token", "add", "Alice"})["kind"] == "Conflict");
   CHECK(world.drudge({"token", "add", "../x"})["kind"] == "ValidationError");
+  CHECK(world.drudge({"token", "add", "merge.policy"})["kind"] == "Conflict");
   CHECK(world.ok({"token", "list"}).each("tokens", "name") == "alice");
   CHECK(world.sh(fmt::format("grep -rl {} {} || true", alice.token, world.home().string())).empty());
   CHECK(alice.get("/api/whoami")["name"] == "alice");
@@ -47,19 +49,29 @@ TEST_CASE("a request with no token, or with another Host or Origin, changes noth
   world.add_machine_settings("http.hosts = ['drudge.example']");
   const Api api{world};
   const std::string body = R"({"title": "Intruder"})";
-  const auto add_with = [&](const std::string& header) { return api.post("/api/task/add", body, {"-H", header}).status; };
+  const auto add_with = [&](const std::string& header) {
+    return api.post("/api/task/add", body, {"-H", header}).status;
+  };
   const std::string before = world.sql("SELECT count(*) FROM events");
 
   CHECK(api.curl("/api/task/add", {"-d", body}).status == 401);
-  CHECK(api.curl("/api/task/add?token=" + api.token, {"-d", body, "--cookie", "token=" + api.token}).status == 401);
+  CHECK(api.curl("/api/task/add?token=" + api.token, {"-d", body, "--cookie", "token=" + api.token}).status ==
+        401);
   CHECK(add_with("Authorization: Bearer " + api.token + "0") == 401);
   CHECK(add_with("Authorization: Bearer ") == 401);
-  for (const char* path : {"/api/status", "/api/events?follow=true", "/api/openapi.json", "/metrics", "/api/nothing"})
+  for (const char* path :
+       {"/api/status", "/api/events?follow=true", "/api/openapi.json", "/metrics", "/api/nothing"})
     CHECK(api.curl(path).status == 401);
   for (const char* header : {"Host: pages.example", "Host: localhost.pages.example", "Host: 192.0.2.1",
                              "Origin: https://pages.example", "Origin: null", "Origin: http://127.0.0.1:1",
                              "Origin: http://drudge.example:20000"})
     CHECK(add_with(header) == 403);
+  for (const char* header : {"Host: pages.example", "Origin: https://pages.example"}) {
+    for (const char* path : {"/", "/api/status", "/api/events?follow=true"})
+      CHECK(api.curl(path, {"--oauth2-bearer", api.token, "-H", header}).status == 403);
+    CHECK(api.post("/api/login", "{}", {"-H", header}).status == 403);
+    CHECK(api.post("/api/webhook", "{}", {"-H", header}).status == 401);
+  }
   CHECK(api.get("/api/task/add?title=Intruder").status == 405);
   CHECK(api.post("/api/task/add", body, {"-X", "PUT"}).status == 405);
   for (const char* path : {"/api/init", "/api/export", "/api/work", "/api/daemon/stop", "/api/token/add"})
@@ -90,13 +102,15 @@ TEST_CASE("a request with no token, or with another Host or Origin, changes noth
 
 TEST_CASE("--open logs a browser in with a link that works once, to a page that loads only its own files") {
   World world;
-  world.sh(R"(cd "$SCRATCH"; printf '#!/bin/sh\necho "$1" > "$SCRATCH/opened"' > xdg-open; chmod +x xdg-open)");
+  world.sh(
+      R"(cd "$SCRATCH"; printf '#!/bin/sh\necho "$1" > "$SCRATCH/opened"' > xdg-open; chmod +x xdg-open)");
   world.env["PATH"] = world.scratch().string() + ":" + world.env["PATH"];
   const Api api{world, {"--open"}};
   const auto log_in = [&](const std::string& link) {
     CHECK(link.starts_with(api.url + "/#login="));
     CHECK_THAT(link, !Has(api.token));
-    return api.curl("/api/login", {"-d", fmt::format(R"({{"code": "{}"}})", link.substr(link.find('=') + 1))});
+    return api.curl("/api/login",
+                    {"-d", fmt::format(R"({{"code": "{}"}})", link.substr(link.find('=') + 1))});
   };
   const std::string link = world.wait_for_file("opened");
   CHECK(log_in(link)["token"] == api.token);
@@ -108,18 +122,22 @@ TEST_CASE("--open logs a browser in with a link that works once, to a page that 
 
   const HttpAnswer page = api.curl("/");
   CHECK_THAT(page.out, Has("<html"));
-  CHECK_THAT(page.err, Has("text/html") && Has("default-src 'none'") && Has("frame-ancestors 'none'") && !Has("unsafe"));
+  CHECK_THAT(page.err, Has("text/html") && Has("default-src 'none'") && Has("frame-ancestors 'none'") &&
+                           !Has("unsafe"));
   CHECK(api.curl("/../token", {"--path-as-is"}).status == 404);
 }
 
 TEST_CASE("bad input over HTTP is refused by name, and several projects need one to be named") {
   const World world;
   const Api api{world};
-  const auto refused = [&](const HttpAnswer& answer) { return fmt::format("{} {}", answer.status, answer.out); };
+  const auto refused = [&](const HttpAnswer& answer) {
+    return fmt::format("{} {}", answer.status, answer.out);
+  };
   CHECK_THAT(refused(api.post("/api/task/add", "{")), Has("400") && Has("the request's body"));
   CHECK_THAT(refused(api.post("/api/task/add", "[]")), Has("400") && Has("JSON object"));
   CHECK_THAT(refused(api.post("/api/task/add", R"({"titel": "x"})")), Has("400") && Has("title"));
-  CHECK_THAT(refused(api.post("/api/task/add", R"({"title": "x", "project": "other"})")), Has("404") && Has("other"));
+  CHECK_THAT(refused(api.post("/api/task/add", R"({"title": "x", "project": "other"})")),
+             Has("404") && Has("other"));
   CHECK_THAT(refused(api.get("/api/task/list?limit=many")), Has("400") && Has("limit"));
   CHECK_THAT(refused(api.get("/api/task/show?id=no+such%20task")), Has("404") && Has("no such task"));
   CHECK_THAT(refused(api.get("/api/task/lsit")), Has("404") && Has("did you mean /api/task/list?"));
@@ -128,8 +146,9 @@ TEST_CASE("bad input over HTTP is refused by name, and several projects need one
   CHECK_THAT(refused(api.post("/api/project/add", R"({"path": "second"})")), Has("400") && Has("path"));
 
   world.sh(R"(git clone -q . "$SCRATCH/second"; rm -f "$SCRATCH/second/drudge.toml")");
-  CHECK(api.post("/api/project/add", fmt::format(R"({{"path": "{}/second", "agent": "command", "sandbox": "host"}})",
-                                                 world.scratch().string()))["project"] == "second");
+  CHECK(api.post("/api/project/add",
+                 fmt::format(R"({{"path": "{}/second", "agent": "command", "sandbox": "host"}})",
+                             world.scratch().string()))["project"] == "second");
   CHECK_THAT(refused(api.post("/api/task/add", R"({"title": "x"})")), Has("400") && Has("repo, second"));
   CHECK(api.post("/api/task/add", R"({"title": "x", "project": "second"})")["project"] == "second");
   CHECK(api.get("/api/task/list")["count"] == "1");
@@ -138,26 +157,33 @@ TEST_CASE("bad input over HTTP is refused by name, and several projects need one
 
 TEST_CASE("the OpenAPI description has each remote command, and none of its GET routes changes anything") {
   const World world;
-  world.add("Work");
+  world.run();
   const Api api{world};
   const json::Object paths = json::parse(api.get("/api/openapi.json").out).at("paths").as_object();
-  CHECK(paths.at("/api/task/add").at_pointer("/post/requestBody/content/application~1json/schema/properties/queue/type") ==
+  CHECK(paths.at("/api/task/add")
+            .at_pointer("/post/requestBody/content/application~1json/schema/properties/queue/type") ==
         "boolean");
   CHECK(!paths.at("/api/task/add").as_object().contains("get"));
   CHECK(!paths.contains("/api/init"));
   const std::string before = world.sql("SELECT count(*) FROM events");
   int tried = 0;
+  Strings refused;
   for (const auto& path : paths) {
     const json::Value* get = path.value().as_object().if_contains("get");
     if (get == nullptr) continue;
     const bool takes_id = contains(json::write(*get), R"("name":"id")");
     const HttpAnswer answer = api.get(std::string{path.key()} + (takes_id ? "?id=T-1" : ""));
     INFO(path.key() << " " << answer.out);
-    CHECK((answer.status == 200 || answer.has("command")));
-    CHECK(answer.status != 500);
+    const bool lacks_something = answer.status == 400 || answer.status == 404;
+    if (lacks_something) refused.push_back(answer["command"]);
+    CHECK((answer.status == 200 || lacks_something));
     ++tried;
   }
-  CHECK(tried > 20);
+  INFO(join(refused, ", "));
+  CHECK(tried - std::ssize(refused) > 35);
+  for (const char* command :
+       {"status", "task show", "task diff", "task runlog", "tray", "doctor", "config show"})
+    CHECK(!contains(refused, command));
   CHECK(world.sql("SELECT count(*) FROM events") == before);
 }
 
@@ -178,7 +204,8 @@ TEST_CASE("a command that waits stalls nothing, outlives the daemon, and is repo
   wait_for_starts(world, 3);
   world.ok({"daemon", "stop"});
   world.release("T-2");
-  CHECK_THAT(waiting.read_to_end(), Has("HTTP/1.1 200") && Has("X-Drudge-Exit-Code: 0") && Has(R"("status":"REVIEW")"));
+  CHECK_THAT(waiting.read_to_end(),
+             Has("HTTP/1.1 200") && Has("X-Drudge-Exit-Code: 0") && Has(R"("status":"REVIEW")"));
 }
 
 TEST_CASE("slow and oversized requests are cut off, and idle connections make room") {
@@ -200,10 +227,20 @@ TEST_CASE("slow and oversized requests are cut off, and idle connections make ro
   const std::string huge(26 * MiB, ' ');
   CHECK(api.post("/api/task/add", huge, {"-H", "Expect:"}).status == 413);
   CHECK(api.post("/api/task/add", huge, {"-H", "Transfer-Encoding: chunked"}).status == 413);
-  CHECK(api.curl("/api/login", {"--data-binary", "@-"}, std::string(5000, ' ')).status == 413);
-  CHECK_THAT(api.post("/api/task/add", fmt::format(R"({{"title": "x", "description": "{}"}})", std::string(2 * MiB, 'x')))["error"],
+  CHECK(api.curl("/api/login", {"--data-binary", "@-"}, std::string(20'000, ' ')).status == 413);
+  CHECK_THAT(api.post("/api/task/add", fmt::format(R"({{"title": "x", "description": "{}"}})",
+                                                   std::string(2 * MiB, 'x')))["error"],
              Has("1 MiB"));
   CHECK(world.ok({"task", "list"})["count"] == "0");
+
+  std::vector<Wire> large;
+  while (large.size() < 3) {
+    const std::size_t size = large.empty() ? 24 * MiB : 21 * MiB;
+    large.emplace_back(api.url, api.head("POST", "/api/task/add") + "Content-Length: 26000000\r\n\r\n" +
+                                    huge.substr(0, size));
+  }
+  CHECK_THAT(large.front().read_to_end(), Has("HTTP/1.1 503") && Has("Retry-After"));
+  large.clear();
 
   Wire stream = api.follow("/api/events?follow=true");
   std::vector<Wire> idle;
@@ -236,11 +273,13 @@ python3 board.py > port 2> board.log &)");
     options.insert(options.begin(), {"dashboard", "preview", "--url", url});
     return world.drudge(options);
   };
-  CHECK(json::parse(preview(board + "/api/tasks", {"--status", "planned", "--offset", "0", "--limit", "50"}).out) ==
-        json::parse(R"({"command": "dashboard preview", "content_type": "application/json", "http_status": 200,
+  CHECK(
+      json::parse(
+          preview(board + "/api/tasks", {"--status", "planned", "--offset", "0", "--limit", "50"}).out) ==
+      json::parse(R"({"command": "dashboard preview", "content_type": "application/json", "http_status": 200,
           "items": ["..."], "limit": 50, "note": "Preview reflects a local operator surface; it is not a source of truth.",
           "offset": 0, "ok": true, "returned": 1, "status_filter": "planned", "total": 1, "url": ")" +
-                    board + "/api/tasks\"}"));
+                  board + "/api/tasks\"}"));
   const Answer window = preview(board + "/more", {"--offset", "1", "--limit", "2"});
   CHECK(window["items"] + " of " + window["total"] == "[2,3] of 4");
   CHECK(preview(board + "/more", {"--offset", "9"})["returned"] == "0");

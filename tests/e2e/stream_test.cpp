@@ -49,7 +49,8 @@ TEST_CASE("the ledger's stream goes on from Last-Event-ID with no gap, also acro
 TEST_CASE(
     "an agent's lines stream live, resume with none lost or repeated, and go on into the next session") {
   const World world{
-      R"sh(echo one; hold second; seq 3000; echo "token $(cat "$SCRATCH/token")"; hold end; echo x > x)sh",
+      R"sh(echo one; hold second; seq 3000; echo "token $(cat "$SCRATCH/token")"; hold end
+    printf '{"type":"tool","name":"%0600000d"}\n' 0; echo x > x)sh",
       "[[repositories]]\nverify = ['true']"};
   const Api api{world};
   write_file(world.scratch() / "token", api.token);
@@ -73,6 +74,7 @@ TEST_CASE(
   CHECK(tail.size() < 10);
 
   world.release("end");
+  CHECK(resumed.next_event().value()["text"] == "an event of 585 KiB is left out here");
   const StreamEvent ended = resumed.events_until("outcome").back();
   CHECK(ended["outcome"] == "finished");
   CHECK(resumed.next_event().value()["kind"] == "check");
