@@ -45,6 +45,7 @@ void add_projects(Commands& commands);
 void add_settings(Commands& commands);
 void add_configuring(Commands& commands);
 void add_bundles(Commands& commands);
+void add_plugins(Commands& commands);
 void add_backups(Commands& commands);
 void add_doctor(Commands& commands);
 void add_demo(Commands& commands);
@@ -89,6 +90,7 @@ inline constexpr std::array groups{
     add_settings,
     add_configuring,
     add_bundles,
+    add_plugins,
     add_backups,
     add_doctor,
     add_demo,

@@ -1,0 +1,7 @@
+#include "commands/groups.hpp"
+
+namespace drudge {
+
+void add_plugins(Commands&) {}
+
+}  // namespace drudge
