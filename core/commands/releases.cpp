@@ -151,7 +151,7 @@ void add_releases(Commands& commands) {
                           Effects::writes, request},
                          publish, render_publication))));
   commands.push_back(needing(
-      Right::accept,
+      Right::overrule,
       destructive(starting_work(define(
           {"release run",
            "Have an agent follow the project's own release procedure",

@@ -18,11 +18,13 @@ bool has_right(const Caller& caller, Right right) { return std::ranges::count(ca
 
 void require_right(const Caller& caller, Right right, std::string_view action) {
   if (has_right(caller, right)) return;
-  const bool accepts = right == Right::accept;
-  throw Conflict{fmt::format("cannot {}: this caller may not {}", action,
-                             accepts ? "accept work" : "change what keeps agents in bounds"),
-                 Hint{fmt::format("ask a person to do it; they can allow it with: drudge mcp --allow-{}",
-                                  accepts ? "accept" : "safety")}};
+  const auto refuse = [&](std::string_view deed, std::string_view option) {
+    throw Conflict{fmt::format("cannot {}: this caller may not {}", action, deed),
+                   Hint{fmt::format("ask a person to do it; they can allow it with: drudge mcp {}", option)}};
+  };
+  if (right == Right::accept) refuse("accept work", "--allow-accept");
+  if (right == Right::safety) refuse("change what keeps agents in bounds", "--allow-safety");
+  throw Conflict{fmt::format("cannot {}: only a person may", action)};
 }
 
 void check_rights(Context& context, const Spec& spec, const json::Object& given) {

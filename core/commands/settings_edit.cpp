@@ -82,7 +82,9 @@ bool is_machine_key(const SettingKey& key) {
 
 bool is_secret_setting(const fs::path& home, const json::Value& document, const SettingKey& key) {
   static const Pattern telling{R"((?i)(token|secret|password|api_?key|token_command)$)"};
-  const std::string written = json::write(*value_at(document, key));
+  const json::Value& value = *value_at(document, key);
+  if (value.is_bool()) return false;
+  const std::string written = json::write(value);
   return mask_secrets(written) != written || telling.found_in(key.text()) ||
          (key.name(0) == "notify" && key.steps.size() > 2 && is_secret_option(home, document, key));
 }
@@ -100,7 +102,7 @@ void SettingsEdit::permit(const SettingKey& key) const {
   const Caller& caller = context_.caller();
   const std::string action = "change " + key.text();
   if (!harmless.found_in(key.text())) require_right(caller, Right::safety, action);
-  if (contains(Strings{"merge", "review", "release"}, key.name(0)))
+  if (contains(Strings{"merge", "review", "release", "adr"}, key.name(0)))
     require_right(caller, Right::accept, action);
   if (caller.remote && is_machine_key(key) && !context_.machine_settings().allow_remote_config) {
     throw Conflict{fmt::format("cannot {} from here: only config.toml is trusted for it", action),

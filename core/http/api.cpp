@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "commands/placing.hpp"
 #include "http/call.hpp"
 #include "http/metrics.hpp"
 #include "http/openapi.hpp"
 #include "http/parameters.hpp"
-#include "ledger/projects.hpp"
 #include "util/json_codec.hpp"
 
 namespace drudge::http {
@@ -30,7 +30,8 @@ void check_allowed(const Command& command, const Call& call, const Request& requ
   if (command.effects == Effects::reads) return;
   if (request.only_reads()) throw Denial{405, command.name + " changes something", Hint{"use POST"}};
   if (call.holder.read_only)
-    throw Denial{403, fmt::format("the token of {} may only read, and {} writes", call.holder.name, command.name)};
+    throw Denial{403,
+                 fmt::format("the token of {} may only read, and {} writes", call.holder.name, command.name)};
 }
 
 bool follows(const Command& command, const json::Object& given, const Request& request) {
@@ -44,24 +45,10 @@ bool follows(const Command& command, const json::Object& given, const Request& r
   return true;
 }
 
-// With one project, the caller stands in it, and so sees all that a person in its directory would.
-void place(Caller& caller, const Command& command, json::Object& given, const Ledger& ledger) {
-  const bool has_its_own = std::ranges::count(command.parameters, "project", &Parameter::key) > 0;
-  if (const json::Value* named = has_its_own ? nullptr : given.if_contains("project")) {
-    if (!named->is_null()) json::Reader{*named, json::UnknownKeys::refuse, "project"}.read(caller.project);
-    given.erase("project");
-  }
-  const std::vector<ProjectRecord> projects =
-      caller.project.empty() ? list_projects(ledger) : std::vector{project_named(ledger, caller.project)};
-  if (projects.size() == 1 && fs::is_directory(projects.front().root)) caller.directory = projects.front().root;
-}
-
 Response run(const Command& command, Client& client, const Site& site) {
   check_allowed(command, client.call(), client.request());
   json::Object given = parameters_of(client.request(), command.parameters);
-  Caller caller{.name = client.call().holder.name,
-                .ledger = site.ledger.file(),
-                .remote = true};
+  Caller caller{.name = client.call().holder.name, .ledger = site.ledger.file(), .remote = true};
   place(caller, command, given, site.ledger);
   if (follows(command, given, client.request())) {
     client.start_stream();

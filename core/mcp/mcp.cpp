@@ -19,10 +19,12 @@ struct Serve {
 };
 BOOST_DESCRIBE_STRUCT(Serve, (), (allow_accept, allow_safety, read_only, worker, name))
 
-Caller client_of(const Caller& user, const Serve& given) {
+Caller client_of(Context& context, const Serve& given) {
+  const Caller& user = context.caller();
   Caller client{.name = trim(given.name).empty() ? user.name + " over MCP" : std::string{trim(given.name)},
-                .directory = user.directory,
-                .ledger = user.ledger,
+                // A host starts its servers in a directory of its own choice.
+                .directory = find_project_root(user.directory) ? user.directory : fs::path{},
+                .ledger = context.ledger_file(),
                 .project = user.project,
                 .remote = true,
                 .withheld = {Right::overrule}};
@@ -60,7 +62,7 @@ mcp::Toolbox toolbox_for_working(const Caller& client, const Serve& given) {
 }
 
 Content serve(Context& context, const Serve& given) {
-  const Caller client = client_of(context.caller(), given);
+  const Caller client = client_of(context, given);
   const mcp::Toolbox toolbox =
       given.worker ? toolbox_for_working(client, given) : toolbox_for_steering(client, given);
   if (isatty(STDIN_FILENO) != 0)

@@ -71,9 +71,13 @@ class Server {
     const auto piece = input_.read_some();
     if (!piece) return;
     if (piece->empty()) input_.close();
-    for (const char byte : input_ ? *piece : "\n") {
-      if (byte == '\n') lines_.push_back(std::exchange(unfinished_, {}));
-      if (byte != '\n' && unfinished_.size() <= longest_message) unfinished_ += byte;
+    // The last message needs no line break.
+    for (std::string_view rest = input_ ? std::string_view{*piece} : "\n";;) {
+      const std::size_t end = rest.find('\n');
+      if (unfinished_.size() <= longest_message) unfinished_ += rest.substr(0, end);
+      if (end == std::string_view::npos) return;
+      lines_.push_back(std::exchange(unfinished_, {}));
+      rest.remove_prefix(end + 1);
     }
   }
 

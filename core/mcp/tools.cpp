@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "commands/parameter_schema.hpp"
+#include "commands/placing.hpp"
 #include "commands/rights.hpp"
-#include "ledger/projects.hpp"
-#include "util/json_codec.hpp"
 #include "util/secrets.hpp"
 
 namespace drudge::mcp {
@@ -40,14 +39,6 @@ json::Object data_result(json::Value data) {
   json::Object result = text_result(json::write(data), data.at("ok") == false);
   result["structuredContent"] = std::move(data);
   return result;
-}
-
-// A host starts its servers in a directory of its own choice.
-std::string only_project(const Caller& caller) {
-  Context context{caller};
-  if (context.project_root() || !fs::exists(context.ledger_file())) return "";
-  const std::vector<ProjectRecord> projects = list_projects(context.ledger());
-  return projects.size() == 1 ? projects.front().name : "";
 }
 
 void refuse_endless(const Spec& spec, const json::Object& arguments) {
@@ -87,13 +78,7 @@ json::Object Toolbox::call(const Command& command, json::Object arguments,
                            const std::function<void(const std::string&)>& progress) const try {
   refuse_endless(command, arguments);
   Caller calling = caller;
-  if (takes_project && arguments.contains("project")) {
-    json::Reader{arguments.at("project"), json::UnknownKeys::refuse, "project"}.read(calling.project);
-    arguments.erase("project");
-  }
-  if (calling.project.empty()) calling.project = only_project(calling);
-  json::Array items;
-  calling.stream = [&](const json::Object& item, const Row&) { items.push_back(item); };
+  if (takes_project) place(calling, command, arguments, Ledger{caller.ledger});
   calling.progress = [&](const Row& row) {
     Page page;
     page.line(row);
@@ -101,9 +86,7 @@ json::Object Toolbox::call(const Command& command, json::Object arguments,
   };
   Context context{std::move(calling)};
   Reply reply = command.run(context, arguments);
-  if (reply.content && items.empty()) return text_result(shortened(mask_secrets(*reply.content)), false);
-  if (reply.content) reply.data.erase("content");
-  if (!items.empty()) reply.data["items"] = std::move(items);
+  if (reply.content) return text_result(shortened(mask_secrets(*reply.content)), false);
   return data_result(std::move(reply.data));
 } catch (const std::exception& failure) {
   return failed_call(failure);

@@ -43,6 +43,26 @@ TEST_CASE("the tray counts tasks, shows their titles as text, and pauses") {
   CHECK(world.ok({"status"})["paused"] == "false");
 }
 
+TEST_CASE("over HTTP the tray's actions call the API, and the menu holds no token") {
+  const World world;
+  world.run("Fix the parser");
+  const std::string url = world.ok({"daemon", "start", "--port", "0"})["url"];
+  const std::string token = world.ok({"token", "add", "mac"})["token"];
+  const std::string headers = world.scratch() / "my headers";
+  write_file(headers, "Authorization: Bearer " + token + "\n");
+  const auto curl = [&](const Strings& more) {
+    return world.sh(shell_words({"curl", "-sS", "-H", "@" + headers}) + " " + shell_words(more));
+  };
+  const std::string menu = curl({"-G", url + "/api/tray", "--data-urlencode", "headers=" + headers});
+  CHECK_THAT(menu, Has(fmt::format("href=\"{}/#/task/T-1\"", url)) && !Has(token));
+  world.sh(action_of(menu, "Drain"));
+  CHECK(world.ok({"status"})["draining"] == "true");
+  CHECK_THAT(curl({url + "/api/tray"}), Has("draining · ⚠ 1") && !Has("bash="));
+
+  CHECK_THAT(curl({url + "/api/config/set", "-d", R"({"key": "http.hosts", "value": "['example.com']"})"}),
+             Has("only config.toml is trusted for it"));
+}
+
 TEST_CASE("status --watch shows each change until it is interrupted") {
   const World world;
   const pid_t watcher = world.start({"status", "--watch"}, "frames");

@@ -126,7 +126,12 @@ TEST_CASE("an MCP client cannot accept work or loosen its bounds by another way"
   const World world;
   world.add("Small", {"--budget", "100"});
   // A command that joins this list is open to every client: see commands/rights.hpp.
-  CHECK(writing_tools(world, {}) == "");
+  CHECK(writing_tools(world, {}) ==
+        "adr_reject config_set context_add deployment_sync drain drudger_nuke drudger_reclaim forge_poll "
+        "forge_sync notify_test pause pr_track pr_untrack reconcile run session_checkpoint session_fail "
+        "session_finish session_start stop task_abort task_add task_ask task_audit task_decide task_edit "
+        "task_handback task_handoff task_judge task_move task_plan task_pr task_queue task_rerun task_resume "
+        "task_rm task_run task_split task_take");
   CHECK(writing_tools(world, {"--read-only"}).empty());
   CHECK(exchange(world, "unpause", "{}")["error/code"] == "-32602");
 
