@@ -52,13 +52,7 @@ json::Value exported(const fs::path& home, const SettingsFile& file, const std::
   // From the back, so that the places in a list hold.
   std::for_each(secret.rbegin(), secret.rend(),
                 [&](const auto& entry) { put_value(document, entry.first, {}); });
-  json::Value pruned = json::Object{};
-  for (const auto& member : document.get_object()) {
-    const json::Value& value = member.value();
-    if (value != json::Object{} && (value != json::Array{} || member.key() == "withheld_env"))
-      pruned.get_object()[member.key()] = value;
-  }
-  return pruned;
+  return document;
 }
 
 struct Export {

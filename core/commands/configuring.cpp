@@ -16,7 +16,7 @@ struct Set {
 };
 BOOST_DESCRIBE_STRUCT(Set, (), (key, value, scope, unset))
 
-// `previous` and `value` are those of the key itself; a table's are in `changes`.
+// `previous` and `value` are those of the key itself; for a table they are null, and `changes` has its keys.
 struct WasSet : SettingChange {
   bool changed = false;
   std::vector<SettingChange> changes;
@@ -98,10 +98,8 @@ Strings try_readings(SettingsEdit& edit, const Place& place, const std::optional
         edit.set(place.file, place.key.part(0, 2) / std::string{"path"}, json::Value(*place.new_repository));
       edit.set(place.file, place.key, value);
       return edit.check();
-    } catch (const Invalid& error) {
-      if (!first)
-        first = std::make_exception_ptr(
-            Invalid{fmt::format("nothing was changed: {}", error.what()), Hint{error.hint()}});
+    } catch (const Invalid&) {
+      if (!first) first = std::current_exception();
     }
   }
   std::rethrow_exception(first);
@@ -126,15 +124,13 @@ WasSet set(Context& context, const Set& given) {
   SettingsEdit edit{context};
   const Place place = place_for(context, edit, key, given.scope);
   WasSet result{{place.file.scope, place.file.path(), key.text()}};
+  result.previous = shown_setting(context.home(), edit.document(place.file), place.key);
   result.warnings = try_readings(edit, place, given.value);
+  result.value = shown_setting(context.home(), edit.document(place.file), place.key);
   result.changes = edit.changes();
   result.changed = !result.changes.empty();
   edit.save();
-  for (const SettingChange& change : result.changes) {
-    if (change.key != place.key.text()) continue;
-    result.previous = change.previous;
-    result.value = change.value;
-  }
+  if (result.changed && result.previous.is_null() && result.value.is_null()) return result;
   if (const auto origin = overriding_file(context, place, key))
     result.warnings.push_back(fmt::format("{} sets {}, and that is what applies", *origin, key.text()));
   return result;

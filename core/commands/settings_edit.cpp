@@ -25,6 +25,11 @@ json::Value document_of(const std::string& text, const fs::path& file) {
   return parse_toml(text, file).values;
 }
 
+json::Value value_in(const json::Value& document, const SettingKey& key) {
+  const json::Value* value = value_at(document, key);
+  return value != nullptr ? *value : json::Value{};
+}
+
 // Only its plugin knows which of a notifier's options are secret.
 bool is_secret_option(const fs::path& home, const json::Value& document, const SettingKey& key) {
   const std::string option = key.name(2);
@@ -89,6 +94,13 @@ bool is_secret_setting(const fs::path& home, const json::Value& document, const 
          (key.name(0) == "notify" && key.steps.size() > 2 && is_secret_option(home, document, key));
 }
 
+json::Value shown_setting(const fs::path& home, const json::Value& document, const SettingKey& key) {
+  json::Value value = value_in(document, key);
+  if (value.is_null() || value.is_object() || is_list_of_tables(value)) return {};
+  if (is_secret_setting(home, document, key)) value = "[secret]";
+  return value;
+}
+
 SettingsEdit::SettingsEdit(Context& context) : context_{context}, lock_{lock_settings(context.home())} {}
 
 json::Value SettingsEdit::document(const SettingsFile& file) const {
@@ -148,17 +160,9 @@ std::vector<SettingChange> SettingsEdit::changes() const {
     leaves.merge(leaves_of(after));
     for (const auto& leaf : leaves) {
       const SettingKey& key = leaf.first;
-      const auto value_in = [&](const json::Value& values) {
-        const json::Value* value = value_at(values, key);
-        return value != nullptr ? *value : json::Value{};
-      };
-      const auto shown_in = [&](const json::Value& values) {
-        const json::Value value = value_in(values);
-        return !value.is_null() && is_secret_setting(context_.home(), values, key) ? json::Value("[secret]")
-                                                                                   : value;
-      };
-      if (value_in(before) != value_in(after))
-        all.push_back({file.scope, path, key.text(), shown_in(before), shown_in(after)});
+      if (value_in(before, key) != value_in(after, key))
+        all.push_back({file.scope, path, key.text(), shown_setting(context_.home(), before, key),
+                       shown_setting(context_.home(), after, key)});
     }
   }
   return all;
@@ -175,7 +179,7 @@ std::vector<fs::path> SettingsEdit::bystanders() const {
   return roots;
 }
 
-Strings SettingsEdit::check() const {
+Strings SettingsEdit::check() const try {
   const fs::path& home = context_.home();
   const Settings machine = load_machine_settings(home, texts_);
   std::set<std::string> warnings;
@@ -198,6 +202,11 @@ Strings SettingsEdit::check() const {
   }
   for (const fs::path& root : roots) look_at(load_project_settings(machine, root, texts_));
   return {warnings.begin(), warnings.end()};
+} catch (const Invalid& error) {
+  // Lines are those of a text that is never written, and there is no file to correct.
+  static const Pattern line{R"(\.toml:\d+: )"};
+  throw Invalid{"nothing was changed: " + line.replace(error.what(), ".toml: "),
+                Hint{contains(error.hint(), "config check") ? "" : error.hint()}};
 }
 
 void SettingsEdit::save() const {

@@ -37,6 +37,8 @@ void render_changes(Page& page, const std::vector<SettingChange>& changes);
 bool is_machine_key(const SettingKey& key);
 // Whether the value at this key of a file's document is a secret, or may hold one.
 bool is_secret_setting(const fs::path& home, const json::Value& document, const SettingKey& key);
+// That value as it may be shown; null when there is none, or it is a table.
+json::Value shown_setting(const fs::path& home, const json::Value& document, const SettingKey& key);
 
 // One process at a time has one.
 class SettingsEdit {

@@ -101,6 +101,8 @@ void put_value(json::Value& document, const SettingKey& key, const std::optional
     make_step(*parent, key, last) = *value;
   } else if (parent->is_object()) {
     parent->get_object().erase(key.name(last));
+  } else if (is_list_of_tables(*parent) && parent->get_array().size() == 1) {
+    put_value(document, key.part(0, last), std::nullopt);
   } else {
     parent->get_array().erase(parent->get_array().begin() + std::get<std::size_t>(key.steps[last]));
   }

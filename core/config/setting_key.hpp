@@ -30,8 +30,8 @@ struct SettingKey {
 bool is_list_of_tables(const json::Value& value);
 // Null when there is none.
 const json::Value* value_at(const json::Value& document, const SettingKey& key);
-// Sets the value, making tables on the way, or removes it. Throws Invalid when the key leads through another
-// kind of value, or would leave a gap in a list.
+// Sets the value, making tables on the way, or removes it; a list of tables goes with its last one. Throws
+// Invalid when the key leads through another kind of value, or would leave a gap in a list.
 void put_value(json::Value& document, const SettingKey& key, const std::optional<json::Value>& value);
 // Every value that is neither a table nor a list of tables, with `under` before its key.
 std::map<SettingKey, json::Value> leaves_of(const json::Value& value, const SettingKey& under = {});

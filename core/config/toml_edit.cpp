@@ -72,13 +72,25 @@ class Editor {
     return fmt::format("{} = {}\n", key_.part(from, key_.steps.size()).text(), toml_literal(value));
   }
 
+  bool has_header(const toml::table& table) const { return text_[offset_of(table.source().begin)] == '['; }
+
+  // Past the last of its own assignments, also of those with dotted keys; 0 when it has none.
+  std::size_t end_of_lines(const toml::table& table) const {
+    std::size_t end = 0;
+    for (const auto& [name, member] : table) {
+      if (is_inline(member)) {
+        end = std::max(end, next_line(offset_of(member.source().end)));
+      } else if (member.is_table() && !has_header(*member.as_table())) {
+        end = std::max(end, end_of_lines(*member.as_table()));
+      }
+    }
+    return end;
+  }
+
   // With a line after the last one of the table that is so many steps down.
   std::string with_line(std::size_t step, const json::Value& value) const {
     const toml::table& table = *trail_[step]->as_table();
-    std::size_t place = step == 0 ? 0 : next_line(offset_of(table.source().begin));
-    for (const auto& [name, member] : table) {
-      if (is_inline(member)) place = std::max(place, next_line(offset_of(member.source().end)));
-    }
+    const std::size_t place = std::max(step == 0 ? 0 : next_line(offset_of(table.source().begin)), end_of_lines(table));
     return std::string{text_}.insert(place,
                                      assignment(step, value) + (place == 0 && !text_.empty() ? "\n" : ""));
   }
@@ -99,8 +111,8 @@ class Editor {
     if (is_inline(node)) {
       spans[line] = offset_of(node.source().end);
     } else if (const auto* table = node.as_table()) {
-      if (const std::size_t begin = offset_of(node.source().begin); text_[begin] == '[')
-        spans[line] = text_.find_first_not_of(']', text_.find(']', begin));
+      if (has_header(*table))
+        spans[line] = text_.find_first_not_of(']', text_.find(']', line));
       for (const auto& [name, member] : *table) find_spans(member, spans);
     } else {
       for (const toml::node& item : *node.as_array()) find_spans(item, spans);
@@ -148,6 +160,8 @@ std::string with_toml_value(const std::string& text, const SettingKey& key,
   json::Value wanted = parse_toml(text, "the settings").values;
   if (!value && value_at(wanted, key) == nullptr) return text;
   put_value(wanted, key, value);
+  if (const SettingKey parent = key.part(0, key.steps.size() - 1); value_at(wanted, parent) == nullptr)
+    return with_toml_value(text, parent, std::nullopt);
   if (value && reads_as(text, wanted)) return text;
   for (std::string& edited : Editor{text, key}.edits(wanted, value)) {
     if (reads_as(edited, wanted)) return std::move(edited);

@@ -6,6 +6,7 @@
 #include "commands/rights.hpp"
 #include "commands/worker.hpp"
 #include "mcp/server.hpp"
+#include "util/log.hpp"
 
 namespace drudge {
 namespace {
@@ -61,7 +62,7 @@ mcp::Toolbox toolbox_for_working(const Caller& client, const Serve& given) {
                       task)};
 }
 
-Content serve(Context& context, const Serve& given) {
+Content serve(Context& context, const Serve& given) try {
   const Caller client = client_of(context, given);
   const mcp::Toolbox toolbox =
       given.worker ? toolbox_for_working(client, given) : toolbox_for_steering(client, given);
@@ -70,6 +71,10 @@ Content serve(Context& context, const Serve& given) {
         {"Waiting for an MCP host's messages. Put this command in the host's settings."});
   mcp::serve(toolbox);
   return {};
+} catch (const Error& error) {
+  // A host shows its user only what a server writes to stderr.
+  if (isatty(STDOUT_FILENO) == 0) log(LogLevel::error, error.full_text());
+  throw;
 }
 
 }  // namespace

@@ -21,6 +21,12 @@ TEST_CASE("config set changes one value in the right file, and keeps the rest as
   CHECK(read_file(local) == "[[repositories]]\npath = \"b\"\nverify = [\"ctest\"]\n");
   CHECK(world.sh("git status --porcelain") == "M drudge.toml");
 
+  const Answer notifier =
+      world.ok({"config", "set", "notify[0]", "{plugin = 'slack', url = 'https://example.com/hush'}"});
+  CHECK(notifier.each("changes", "value") == "slack [secret]");
+  CHECK_THAT(world.ok({"config", "set", "notify[0]", "--unset"}).out, !Has("hush"));
+  CHECK_THAT(read_file(world.home() / "config.toml"), !Has("notify"));
+
   world.ok({"config", "set", "forge.queue_label", "2024"});
   world.ok({"config", "set", "sandbox.staging", "1\nbackend = 'x'"});
   CHECK_THAT(read_file(shared), Has("queue_label = \"2024\"") && Has(R"(staging = "1\nbackend = 'x'")"));

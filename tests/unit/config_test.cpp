@@ -107,6 +107,8 @@ TEST_CASE("setting or removing one key keeps the rest of the file as it was") {
       {"[t]\n# why\nx = 1\ny = 2 # kept\n", "t.x", "", "[t]\n# why\ny = 2 # kept\n"},
       {"[t]\ny = 2 # kept\n", "t.y", "", "[t]\n# kept\n"},
       {"t = {x = 1, y = 2}\n", "t.y", "", "t = { x = 1 }\n"},
+      {"a = 1\n[[r]]\nx = 1\n", "r[0]", "", "a = 1\n"},
+      {"r = [{x = 1}]\na = 1\n", "r[0]", "", "a = 1\n"},
       {"[[r]] # a\nx = 1\n[[r]]\nx = 2\n", "r[0]", "", "# a\n[[r]]\nx = 2\n"},
   };
   for (const Edit& edit : edits) {
