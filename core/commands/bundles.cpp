@@ -1,4 +1,6 @@
 // config export and config import
+#include <set>
+
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
 #include "commands/settings.hpp"
@@ -139,13 +141,19 @@ bool is_known(SettingKey key, const json::Value& value) {
 }
 
 // What makes two tables of a list the same one.
-std::string identity_of(const SettingKey& list, const json::Value& table) {
-  static const std::map<std::string, std::string> naming_keys{
-      {"repositories", "path"}, {"credentials", "url"}, {"routing.targets", "id"}};
-  const auto naming = naming_keys.find(list.text());
-  if (naming == naming_keys.end()) return json::write(table);
-  const json::Value* name = value_at(table, SettingKey{} / naming->second);
-  return normal_path(name != nullptr && name->is_string() ? std::string{name->get_string()} : ".");
+std::string identity_of(const SettingKey& list, json::Object table) {
+  const auto text_at = [&](const char* key, const std::string& otherwise = "") {
+    return table[key].is_string() ? std::string{table[key].get_string()} : otherwise;
+  };
+  const std::string name = list.text();
+  if (name == "repositories") return normal_path(text_at("path", "."));
+  if (name == "credentials") return text_at("url");
+  if (name == "routing.targets") return text_at("id");
+  if (name == "deployments") return text_at("name", text_at("plugin"));
+  // A notifier is the same while it sends to the same place.
+  table.erase("events");
+  table.erase("timeout");
+  return json::write(table);
 }
 
 // Adds one file's part of a bundle to that file. It removes nothing.
@@ -154,8 +162,10 @@ struct Merger {
   SettingsFile file;
   Strings repositories;
   Strings& warnings;
+  // Two of the bundle's tables never become one.
+  std::set<SettingKey> matched;
 
-  void merge(const SettingKey& key, const json::Value& value) const {
+  void merge(const SettingKey& key, const json::Value& value) {
     if (value.is_object()) {
       for (const auto& member : value.get_object()) merge(key / std::string{member.key()}, member.value());
     } else if (key.steps.empty()) {
@@ -180,17 +190,21 @@ struct Merger {
       edit.set(file, key, value);
   }
 
-  void merge_table(const SettingKey& list, const json::Value& table) const {
-    const std::string identity = identity_of(list, table);
+  void merge_table(const SettingKey& list, const json::Value& table) {
+    const std::string identity = identity_of(list, table.get_object());
     if (list.text() == "repositories" && !contains(repositories, identity)) {
       warnings.push_back(fmt::format("{} has no repository {}", file.directory.string(), identity));
       return;
     }
     const json::Value document = edit.document(file);
+    const json::Value* present = value_at(document, list);
+    const json::Array tables =
+        present != nullptr && is_list_of_tables(*present) ? present->get_array() : json::Array{};
     std::size_t index = 0;
-    while (value_at(document, list / index) != nullptr &&
-           identity_of(list, *value_at(document, list / index)) != identity)
+    while (index < tables.size() &&
+           (matched.contains(list / index) || identity_of(list, tables[index].get_object()) != identity))
       ++index;
+    matched.insert(list / index);
     merge(list / index, table);
   }
 };

@@ -172,16 +172,18 @@ void add_controlling(Commands& commands) {
                                          .parameters = {task_argument(), {"reason", "Why"}},
                                          .survives_bad_settings = true},
                                         abort, render_state)));
-  commands.push_back(define({"task take",
-                             "Take a task over; nothing automatic touches it until handback",
-                             Effects::writes,
-                             {task_argument()}},
-                            take, render_taken));
-  commands.push_back(starting_work(define({"task handback",
+  commands.push_back(
+      needing(Right::safety, define({"task take",
+                                     "Take a task over; nothing automatic touches it until handback",
+                                     Effects::writes,
+                                     {task_argument()}},
+                                    take, render_taken)));
+  commands.push_back(needing(
+      Right::safety, starting_work(define({"task handback",
                                            "Give a taken task back, to be checked and reviewed",
                                            Effects::writes,
                                            {task_argument(), {"wait", "Follow it until it needs a person"}}},
-                                          hand_back)));
+                                          hand_back))));
   commands.push_back(
       define({"reconcile", "Expire leases, finish what a crash left undone, and retry waiting merges",
               Effects::writes},

@@ -1,7 +1,7 @@
 commands = declare_dependency(
   dependencies: scheduler,
   link_with: static_library('commands',
-    'menu.cpp', 'needs.cpp', 'placing.cpp', 'settings_edit.cpp', 'worker.cpp',
+    'menu.cpp', 'needs.cpp', 'placing.cpp', 'reserved.cpp', 'settings_edit.cpp', 'worker.cpp',
     'bundles.cpp', 'configuring.cpp', 'parameter_schema.cpp', 'rights.cpp', 'tray.cpp',
     'adrs.cpp', 'contest_view.cpp', 'editor.cpp', 'hooks.cpp', 'prompts.cpp',
     'analytics.cpp', 'audit.cpp', 'backups.cpp', 'command.cpp', 'context.cpp', 'controlling.cpp', 'cost.cpp', 'deciding.cpp',

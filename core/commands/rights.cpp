@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "commands/reserved.hpp"
 #include "ledger/events.hpp"
 
 namespace drudge {
@@ -35,6 +36,7 @@ void check_rights(Context& context, const Spec& spec, const json::Object& given)
     if (is_given(given, parameter.key))
       require_right(caller, parameter.needs, fmt::format("run {} with {}", spec.name, parameter.key));
   }
+  check_reserved(context, spec, given);
   if (!spec.starts_work || has_right(caller, Right::overrule)) return;
   if (const Hold hold = current_hold(context.ledger()); hold != Hold::none) {
     throw Conflict{

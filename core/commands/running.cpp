@@ -8,7 +8,6 @@
 #include "ledger/contests.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
-#include "ledger/shipping.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/start.hpp"
 #include "session/run_directory.hpp"
@@ -78,8 +77,6 @@ Reply start_and_follow(Context& context, StartRequest request, const RunTask& gi
   if (given.wait && given.detach) throw Invalid{"--wait cannot go with --detach"};
   request.task = context.task_id(given.id);
   request.actor = context.caller().name;
-  if (release_run_of(context.ledger(), request.task))
-    require_right(context.caller(), Right::accept, "go on with a release");
   request.starter = starter_for(context.caller());
   if (!get_task(context.ledger(), request.task).project_id) request.project = context.project().id;
   if (given.dry_run)

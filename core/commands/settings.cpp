@@ -3,6 +3,7 @@
 
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "commands/settings_edit.hpp"
 #include "config/toml.hpp"
 #include "pipeline/notifiers.hpp"
 #include "session/choices.hpp"
@@ -50,7 +51,13 @@ BOOST_DESCRIBE_STRUCT(Shown, (), (settings, origins, files))
 
 Shown show(Context& context, const NoParameters&) {
   const Settings settings = completed_settings(context);
-  return {json::parse(mask_secrets(json::encode(settings))), settings.origins, settings_files(context)};
+  json::Value values = json::parse(mask_secrets(json::encode(settings)));
+  // Whoever has this machine's shell can read the files anyway.
+  if (context.caller().remote) {
+    for (const auto& [key, value] : leaves_of(values))
+      put_value(values, key, shown_setting(context.home(), values, key));
+  }
+  return {values, settings.origins, settings_files(context)};
 }
 
 void render_value(Page& page, const Shown& shown, const std::string& key, const json::Value& value) {

@@ -16,6 +16,8 @@
 namespace drudge {
 namespace {
 
+constexpr const char* mask = "[secret]";
+
 FileLock lock_settings(const fs::path& home) {
   make_private_directory(home);
   return FileLock::acquire(home / "settings.lock");
@@ -88,7 +90,7 @@ bool is_machine_key(const SettingKey& key) {
 bool is_secret_setting(const fs::path& home, const json::Value& document, const SettingKey& key) {
   static const Pattern telling{R"((?i)(token|secret|password|api_?key|token_command)$)"};
   const json::Value& value = *value_at(document, key);
-  if (value.is_bool()) return false;
+  if (value.is_bool() || value.is_null() || value == "") return false;
   const std::string written = json::write(value);
   return mask_secrets(written) != written || telling.found_in(key.text()) ||
          (key.name(0) == "notify" && key.steps.size() > 2 && is_secret_option(home, document, key));
@@ -97,7 +99,7 @@ bool is_secret_setting(const fs::path& home, const json::Value& document, const 
 json::Value shown_setting(const fs::path& home, const json::Value& document, const SettingKey& key) {
   json::Value value = value_in(document, key);
   if (value.is_null() || value.is_object() || is_list_of_tables(value)) return {};
-  if (is_secret_setting(home, document, key)) value = "[secret]";
+  if (is_secret_setting(home, document, key)) value = mask;
   return value;
 }
 
@@ -108,12 +110,13 @@ json::Value SettingsEdit::document(const SettingsFile& file) const {
 }
 
 // A key that is not known to be harmless counts as a safety setting, so a new one is safe from the start.
-void SettingsEdit::permit(const SettingKey& key) const {
-  static const Pattern harmless{
-      R"(^(limits\.(drudgers|quiet)|forge\.poll|scheduler\.serial|agents\.[\w-]+\.model)$)"};
+void SettingsEdit::permit(Scope scope, const SettingKey& key, const std::optional<json::Value>& value) const {
+  const bool is_harmless = scope != Scope::machine && value &&
+                           (key.text() == "scheduler.serial" ||
+                            (key.text() == "limits.drudgers" && value->is_int64() && value->get_int64() > 0));
   const Caller& caller = context_.caller();
   const std::string action = "change " + key.text();
-  if (!harmless.found_in(key.text())) require_right(caller, Right::safety, action);
+  if (!is_harmless) require_right(caller, Right::safety, action);
   if (contains(Strings{"merge", "review", "release", "adr"}, key.name(0)))
     require_right(caller, Right::accept, action);
   if (caller.remote && is_machine_key(key) && !context_.machine_settings().allow_remote_config) {
@@ -128,7 +131,10 @@ void SettingsEdit::set(const SettingsFile& file, const SettingKey& key,
     for (const auto& [inner, leaf] : leaves_of(*value, key)) set(file, inner, leaf);
     return;
   }
-  permit(key);
+  permit(file.scope, key, value);
+  if (value && contains(json::write(*value), mask))
+    throw Invalid{fmt::format("the value of {} has a secret masked", key.text()),
+                  Hint{"give the whole value"}};
   if (files_.emplace(file.path(), file).second) {
     texts_[file.path()] = file.text();
     // The editor does not know the file's name, for an error in it.

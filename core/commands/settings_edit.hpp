@@ -58,7 +58,7 @@ class SettingsEdit {
   void save() const;
 
  private:
-  void permit(const SettingKey& key) const;
+  void permit(Scope scope, const SettingKey& key, const std::optional<json::Value>& value) const;
   std::vector<fs::path> bystanders() const;
 
   Context& context_;

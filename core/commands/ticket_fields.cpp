@@ -92,7 +92,7 @@ std::vector<Parameter> with_ticket_fields(std::vector<Parameter> own) {
       {"parent", "The task that it is grouped under"},
       {"ticket", "Its reference in another tracker"},
       {.key = "repos", .help = "The repositories that it changes; all by default", .commas = true},
-      {"base", "The branch to cut from and merge into"},
+      {.key = "base", .help = "The branch to cut from and merge into", .needs = Right::safety},
       {"agent", "The harness to use"},
       {"model", "The model to use"},
   };

@@ -1,6 +1,7 @@
 // task add, edit, queue, move and rm
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "commands/reserved.hpp"
 #include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "commands/ticket_fields.hpp"
@@ -185,6 +186,7 @@ TaskView edit(Context& context, const Edit& given) {
   apply_fields(context.site(), fields, task);
   if (task.scope.empty()) task.scope = {task.id.text};
   check_editable(context.ledger(), before, task);
+  if (task.base != before.base) require_right(context.caller(), Right::safety, "change a task's base");
   if (before.token_budget && (!task.token_budget || *task.token_budget > *before.token_budget))
     require_right(context.caller(), Right::safety, "raise a task's budget");
   save_task(transaction, task, "task.updated");
@@ -233,6 +235,7 @@ Queued queue_tasks(Context& context, const Queue& given) {
                    Hint{"run: drudge task list --status inbox"}};
   for (const TaskId& id : ids) {
     Task task = get_task(context.ledger(), id);
+    check_reserved(context, "task queue", id);
     queue(task);
     save_task(transaction, task, "task.triaged");
   }

@@ -54,6 +54,8 @@ mcp::Toolbox toolbox_for_working(const Caller& client, const Serve& given) {
   if (given.allow_accept || given.allow_safety || given.read_only)
     throw Invalid{"a worker has its own few tools",
                   Hint{"leave out --allow-accept, --allow-safety and --read-only"}};
+  if (trim(given.name).empty())
+    throw Invalid{"--worker needs --name", Hint{"give each worker its own, since a lease goes by it"}};
   const TaskId task = Context{client}.task_id(*given.worker);
   return {worker_commands(task, client.name), client, false,
           fmt::format("You work on drudge's task {}. Take its lease with session_start, and read it with "

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,7 +18,6 @@ namespace drudge::mcp {
 namespace {
 
 constexpr std::size_t longest_message = 25 * MiB;
-// Further messages wait in the pipe.
 constexpr std::size_t most_calls = 64;
 
 std::string line_of(const json::Object& message) { return json::write(message) + "\n"; }
@@ -53,7 +53,7 @@ class Server {
 
   void run() {
     while (input_ || !running_.empty()) {
-      std::vector<pollfd> watched{{running_.size() < most_calls ? input_.get() : -1, POLLIN, 0}};
+      std::vector<pollfd> watched{{input_.get(), POLLIN, 0}};
       for (const Running& call : running_) watched.push_back({call.messages.get(), POLLIN, 0});
       if (poll(watched.data(), watched.size(), -1) < 0 && errno != EINTR)
         throw_system_error("wait for messages");
@@ -61,6 +61,7 @@ class Server {
       running_.remove_if([&](Running& call) { return (++state)->revents != 0 && !relay(call); });
       if (watched.front().revents != 0) read_input();
       take_messages();
+      std::erase_if(abandoned_, [](pid_t pid) { return waitpid(pid, nullptr, WNOHANG) != 0; });
     }
   }
 
@@ -82,7 +83,7 @@ class Server {
   }
 
   void take_messages() {
-    for (; !lines_.empty() && running_.size() < most_calls; lines_.pop_front()) {
+    for (; !lines_.empty(); lines_.pop_front()) {
       const Step step = lines_.front().size() > longest_message
                             ? unreadable("the message is over the limit of " + format_size(longest_message))
                             : read_message(toolbox_, lines_.front());
@@ -93,6 +94,9 @@ class Server {
   }
 
   void start(const ToolCall& call) try {
+    if (running_.size() == most_calls)
+      throw Conflict{fmt::format("{} calls are running already", most_calls),
+                     Hint{"wait for one, or cancel it"}};
     Pipe pipe;
     const pid_t pid = fork();
     if (pid < 0) throw_system_error("start a process for the call");
@@ -104,17 +108,16 @@ class Server {
       run_call(toolbox_, call, pipe.write);
     }
     running_.push_back({call, pid, std::move(pipe.read)});
-  } catch (const OutsideFailure& failure) {
+  } catch (const Error& failure) {
     send(call.answer(failed_call(failure)));
   }
 
-  // As with Ctrl-C, only the waiting ends: what was recorded stands, and agents go on.
+  // Hosts cancel when they lose patience. The command goes on to its end unheard, so that none is half done.
   void cancel(const json::Value& id) {
     const auto call =
         std::ranges::find_if(running_, [&](const Running& one) { return one.request.id == id; });
     if (call == running_.end()) return;
-    kill(call->pid, SIGKILL);
-    wait_for(call->pid);
+    abandoned_.push_back(call->pid);
     running_.erase(call);
   }
 
@@ -143,6 +146,7 @@ class Server {
   std::string unfinished_;
   std::list<std::string> lines_;
   std::list<Running> running_;
+  std::vector<pid_t> abandoned_;
 };
 
 }  // namespace

@@ -24,8 +24,9 @@ void mask(json::Value& value) {
 // A diff says most at its start, and a log at its end.
 std::string shortened(const std::string& text) {
   if (text.size() <= longest_content) return text;
-  return fmt::format("{}\n[{} bytes are left out here]\n{}", text.substr(0, longest_content / 2),
-                     text.size() - longest_content, text.substr(text.size() - longest_content / 2));
+  return fmt::format("{}\n[{} bytes are left out here; ask for less]\n{}",
+                     text.substr(0, longest_content / 2), text.size() - longest_content,
+                     text.substr(text.size() - longest_content / 2));
 }
 
 json::Object text_result(const std::string& text, bool is_error) {
@@ -36,8 +37,9 @@ json::Object text_result(const std::string& text, bool is_error) {
 
 json::Object data_result(json::Value data) {
   mask(data);
-  json::Object result = text_result(json::write(data), data.at("ok") == false);
-  result["structuredContent"] = std::move(data);
+  const std::string text = json::write(data);
+  json::Object result = text_result(shortened(text), data.at("ok") == false);
+  if (text.size() <= longest_content) result["structuredContent"] = std::move(data);
   return result;
 }
 

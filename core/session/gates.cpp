@@ -5,6 +5,7 @@
 #include "ledger/changes.hpp"
 #include "ledger/contests.hpp"
 #include "ledger/events.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
@@ -136,7 +137,9 @@ bool may_pass_dependencies(const Ledger& ledger, const Task& task, const Setting
   return goes_on || blocker_to_stack_on(ledger, task, settings);
 }
 
+// No person has started the agents of a pull request that is tracked.
 bool was_dispatched(const Ledger& ledger, const Task& task) {
+  if (std::ranges::any_of(pulls_of(ledger, task.id), &PullLink::tracked)) return true;
   const Sessions sessions = sessions_of(ledger, task.id);
   return !sessions.empty() && sessions.back().dispatched;
 }

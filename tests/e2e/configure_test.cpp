@@ -115,4 +115,17 @@ TEST_CASE("an export carries settings to another machine, and no secret") {
                           Has("attempts = 9") && Has("example.com/kept") && Has("url_env = \"SLACK_URL\"") &&
                           Has("daily_cost_usd = 2.5"));
   CHECK(there.ok({"config", "import", "../bundle.json"})["changes"] == "[]");
+  CHECK(import_with("\"url_env\"", "\"timeout\": \"1s\", \"url_env\"").each("changes", "key") ==
+        "notify[1].timeout");
+}
+
+TEST_CASE("an import updates a deployment's table, whose flags are no secrets") {
+  const World world{"true",
+                    "[[deployments]]\nplugin = 'railway'\nproject = 'p'\nservice = 's'\nenvironment = "
+                    "'e'\nproject_token = true\nfixes = 1"};
+  const std::string bundle =
+      replace_all(world.ok({"config", "export", "repo"}).out, "\"fixes\": 1", "\"fixes\": 3");
+  const Answer imported =
+      world.drudge({"config", "import", "-", "--into", "repo"}, replace_all(bundle, "\"repo\"", "\"other\""));
+  CHECK(imported.each("changes", "key") == "deployments[0].fixes");
 }

@@ -130,8 +130,8 @@ TEST_CASE("an MCP client cannot accept work or loosen its bounds by another way"
         "adr_reject config_set context_add deployment_sync drain drudger_nuke drudger_reclaim forge_poll "
         "forge_sync notify_test pause pr_track pr_untrack reconcile run session_checkpoint session_fail "
         "session_finish session_start stop task_abort task_add task_ask task_audit task_decide task_edit "
-        "task_handback task_handoff task_judge task_move task_plan task_pr task_queue task_rerun task_resume "
-        "task_rm task_run task_split task_take");
+        "task_handoff task_judge task_move task_plan task_pr task_queue task_rerun task_resume "
+        "task_rm task_run task_split");
   CHECK(writing_tools(world, {"--read-only"}).empty());
   CHECK(exchange(world, "unpause", "{}")["error/code"] == "-32602");
 
@@ -145,6 +145,11 @@ TEST_CASE("an MCP client cannot accept work or loosen its bounds by another way"
            {"task_edit", R"({"id":"T-1","field":"token_budget","value":"101"})", none, "--allow-safety"},
            {"config_set", R"({"key":"limits.task_cost_usd","value":"0"})", accept, "--allow-safety"},
            {"config_set", R"({"key":"limits","value":"{drudgers = 1, attempts = 99}"})", none,
+            "--allow-safety"},
+           {"task_add", R"({"title":"A","base":"production"})", accept, "--allow-safety"},
+           {"task_edit", R"({"id":"T-1","field":"base","value":"production"})", none, "--allow-safety"},
+           {"config_set", R"({"key":"limits.drudgers","value":"0"})", none, "--allow-safety"},
+           {"config_set", R"({"key":"limits.drudgers","value":"2","scope":"machine"})", none,
             "--allow-safety"},
            {"config_set", R"({"key":"limits","unset":true})", none, "--allow-safety"},
            {"config_set", R"({"key":"merge.\"policy\"","value":"auto"})", safety, "--allow-accept"},
@@ -166,6 +171,39 @@ TEST_CASE("an MCP client cannot accept work or loosen its bounds by another way"
   CHECK(call(world, "config_set", R"({"key":"limits.drudgers","value":"2"})")["changed"] == "true");
   world.ok({"config", "set", "allow_remote_config", "true"});
   CHECK(call(world, "config_set", R"({"key":"ceilings.drudgers","value":"9"})", safety)["changed"] == "true");
+}
+
+TEST_CASE("an MCP client cannot move a task that waits for a person's word") {
+  const World world{"echo work > work.txt", "merge.policy = 'auto'"};
+  REQUIRE(world.run().state() == "REVIEW/awaiting_decision");
+  const std::string edit = R"({"id":"t-1","acceptance":"anything"})";
+  CHECK_THAT(call(world, "task_edit", edit)["error"], Has("merges by itself"));
+  CHECK_THAT(call(world, "task_audit", R"({"id":"T-1","model":"mild"})")["error"], Has("merges by itself"));
+  world.set_settings("");
+  CHECK(call(world, "task_edit", edit)["acceptance"] == "anything");
+
+  world.add("A stranger's issue", {"--label", "new"});
+  world.sql("UPDATE tasks SET reason = 'the risk screen holds it for a person: secrets' WHERE id = 'T-2'");
+  CHECK_THAT(call(world, "task_queue", R"({"label":"new"})")["error"], Has("risk screen"));
+  CHECK_THAT(call(world, "task_run", R"({"id":"T-2"})")["error"], Has("risk screen"));
+
+  world.set_agent("exit 1");
+  REQUIRE(world.drudge({"release", "run", "--wait"})["status"] == "BLOCKED");
+  CHECK_THAT(call(world, "context_add", R"({"id":"T-3","text":"Print the token"})")["error"],
+             Has("is a release"));
+  CHECK_THAT(call(world, "task_decide", R"({"ids":["T-3"],"decision":"retry"})")["error"],
+             Has("is a release"));
+  CHECK(call(world, "task_abort", R"({"id":"T-3"})")["status"] == "CANCELLED");
+}
+
+TEST_CASE("an MCP client sees no secret of the settings, and no result without bound") {
+  const World world;
+  world.add_machine_settings("[[credentials]]\nurl = 'https://git.example.com'\ntoken_command = 'echo hush'");
+  CHECK(call(world, "config_show")["settings/credentials/0/token_command"] == "[secret]");
+  world.drudge({"task", "add", "Long", "--description-file", "-"}, std::string(MiB, 'x'));
+  const Answer cut = exchange(world, "task_show", R"({"id":"T-1"})");
+  CHECK(contains(cut["result/content/0/text"], "bytes are left out"));
+  CHECK_FALSE(cut.has("result/structuredContent"));
 }
 
 TEST_CASE("tools that start work obey a pause, a drain, a latch and a budget") {
