@@ -17,6 +17,14 @@ std::string push_commit(const Hosted& world, const std::string& message) {
                                          shell_words({message})));
 }
 
+// The forge carries the write out, and drudge never hears so.
+void kill_at_next_write(const Hosted& world) {
+  world.forge.hold_reply();
+  const pid_t publish = world.start({"release", "publish"});
+  wait_until([&] { return world.forge.has_misbehaved() || !is_running(publish); });
+  world.kill_everything();
+}
+
 }  // namespace
 
 TEST_CASE("a release is made and notified exactly once, although drudge is killed after each of its writes") {
@@ -26,14 +34,14 @@ TEST_CASE("a release is made and notified exactly once, although drudge is kille
   CHECK(world.ok({"release", "preview"})["tag"] == "v1.1.0");
   CHECK(world.forge.writes().empty());
 
-  for (const char* write : {"git-receive-pack", "releases"}) {
-    world.forge.hold_reply();
-    world.start({"release", "publish"});
-    wait_until([&] { return world.forge.has_misbehaved(); });
-    world.kill_everything();
-    CHECK(world.forge.writes().back().ends_with(write));
-    push_commit(world, "fix: come later");
-  }
+  kill_at_next_write(world);
+  CHECK(world.forge.writes().back().ends_with("git-receive-pack"));
+  push_commit(world, "fix: come later");
+  // Gitea may refuse the first request, while it is busy with the tag.
+  wait_until([&] { kill_at_next_write(world); return releases(world)["all"] != "[]"; });
+  const Strings writes = world.forge.writes();
+  CHECK(raised(world).empty());
+
   const Receiver receiver{world, "http", "hook"};
   add_notifier(world, "webhook",
                fmt::format("url = '{}'\nevents = ['release_published']", receiver.address()));
@@ -41,7 +49,7 @@ TEST_CASE("a release is made and notified exactly once, although drudge is kille
   const Answer again = world.ok({"release", "publish", "--tag", "v1.1.0"});
   CHECK(again["published"] == "false");
 
-  CHECK(world.forge.writes().size() == 2);
+  CHECK(world.forge.writes() == writes);
   CHECK(releases(world).each("all", "tag") == "v1.1.0");
   CHECK(contains(releases(world)["all/0/body"], "greet @"));
   CHECK(!contains(releases(world)["all/0/body"], "@maintainer"));
@@ -49,14 +57,12 @@ TEST_CASE("a release is made and notified exactly once, although drudge is kille
   wait_until_sent(world);
   CHECK(receiver.each("body/text", 1) == "repo v1.1.0 is released.\n" + again["url"]);
   CHECK(contains(again["url"], "v1.1.0"));
+  CHECK(contains(world.ok({"release", "publish"})["url"], "v1.1.1"));
 }
 
 TEST_CASE("a release that CI has made meanwhile is taken as it is") {
   const Hosted world{GENERATE(from_range(forge_kinds()))};
-  world.forge.hold_reply();
-  world.start({"release", "publish"});
-  wait_until([&] { return world.forge.has_misbehaved(); });
-  world.kill_everything();
+  kill_at_next_write(world);
   world.forge.publish_release("v0.1.0");
 
   world.forge.fail_with(503);
@@ -69,9 +75,10 @@ TEST_CASE("a release that CI has made meanwhile is taken as it is") {
 }
 
 TEST_CASE("a release run's commits go through a pull request, and a later merge releases itself", "[once]") {
-  const Hosted world{GENERATE(from_range(forge_kinds())),
-                     adds_a_line + "echo v1.0.0 > .drudge/RELEASE.md; echo 'feat: work' > .drudge/PR.md",
-                     "release.auto = true"};
+  const Hosted world{
+      GENERATE(from_range(forge_kinds())),
+      adds_a_line + "echo v1.0.0 > .drudge/RELEASE.md; git add -A; git commit -qm 'feat: work'",
+      "release.auto = true"};
   world.ok({"release", "run"});
   world.forge.merge("maintainer", world.pull_at_head().number);
   const Answer done = world.sync_until("DONE/released");

@@ -101,14 +101,15 @@ std::string ReleasePlace::publish(const Release& release) const {
     }
     return std::nullopt;
   };
+  // The project's own CI may make it on seeing the tag, before or during the request.
   const auto send = [&] {
+    if (auto url = ask()) return std::move(*url);
     try {
       return api
           .create_release(release.tag, release.commit, clip(defused(release.notes), forge_->longest_text()),
                           is_prerelease(release.tag))
           .url;
     } catch (const ForgeFailure& failure) {
-      // The project's own CI may have made it on seeing the tag.
       if (auto url = failure.is_general() ? std::nullopt : ask()) return std::move(*url);
       throw;
     }

@@ -145,7 +145,12 @@ class Gitea {
 
   async publishRelease(tag) {
     await until('the first push', async () => !(await this.api('maintainer', 'GET', '')).empty);
-    await this.api('maintainer', 'POST', 'releases', {tag_name: tag, name: tag, target_commitish: 'main'});
+    const release = {tag_name: tag, name: tag, target_commitish: 'main'};
+    // It answers 500 when it is just recording a tag that was pushed.
+    await until(
+      'the release',
+      async () => (await this.#try('maintainer', 'POST', 'releases', release)).status === 201,
+    );
   }
 
   async seenReleases() {
