@@ -5,8 +5,9 @@ const {execFileSync} = require('node:child_process');
 const axe = require('axe-core');
 const {chromium} = require('playwright-core');
 
+// It runs outside the repository, which it would otherwise register.
 function drudge(...words) {
-  return JSON.parse(execFileSync(process.env.PROGRAM, words, {encoding: 'utf8'}));
+  return JSON.parse(execFileSync(process.env.PROGRAM, words, {encoding: 'utf8', cwd: process.env.SCRATCH}));
 }
 
 function launch() {
@@ -25,13 +26,17 @@ async function inspect(page) {
 }
 
 // Runs the steps, and fails on any error in the console, alert, or request to another site.
-async function drive(steps) {
+// Chromium logs each failed request as an error, so `provoked` has those that the steps ask for.
+async function drive(steps, provoked = []) {
   const browser = await launch();
   const page = await browser.newPage({viewport: {width: 1400, height: 900}, reducedMotion: 'reduce'});
   const {origin} = new URL(drudge('daemon', 'status').url);
   const errors = [];
   page.setDefaultTimeout(60_000);
-  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  page.on('console', (message) => {
+    const text = `${message.text()} ${message.location().url}`;
+    if (message.type() === 'error' && !provoked.some((pattern) => pattern.test(text))) errors.push(text);
+  });
   page.on('pageerror', (error) => errors.push(error.stack));
   page.on('dialog', (dialog) => errors.push('a script ran') && dialog.dismiss());
   page.on('request', (sent) => new URL(sent.url()).origin === origin || errors.push(`asked ${sent.url()}`));
@@ -39,7 +44,6 @@ async function drive(steps) {
     await steps({
       page,
       origin,
-      errors,
       press: (name, within = page) => within.getByRole('button', {name, exact: true}).click(),
       open: (name) => page.getByRole('navigation').getByRole('link', {name}).click(),
       see: (text, within = page) => within.getByText(text).first().waitFor(),

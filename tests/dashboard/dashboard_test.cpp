@@ -4,7 +4,7 @@ using namespace drudge;
 using namespace drudge::testing;
 
 TEST_CASE("in a browser, a task is added, queued, watched, answered, accepted and merged") {
-  const World world{R"(
+  const World world{R"sh(
     markup='<img src=x onerror=alert(1)>'
     if [ "$DRUDGE_SESSION_KIND" = ask ]; then
       echo '{"type": "result", "ok": true, "text": "It is **safe**."}'
@@ -15,7 +15,7 @@ TEST_CASE("in a browser, a task is added, queued, watched, answered, accepted an
     else
       printf '%s\n' "$markup" '-- a/dashes' > 'café menu.html'
       echo '{"type": "usage", "input_tokens": 1200, "output_tokens": 50, "cost_usd": 0.42}'
-    fi)",
+    fi)sh",
                     "[[repositories]]\nverify = ['grep -q img caf*']"};
   browse(world, "journey.js");
 

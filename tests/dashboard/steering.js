@@ -4,19 +4,12 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const {drive, drudge, inspect} = require('./browser');
 
-// Chromium logs each refusal as an error. These are the ones that the steps ask for.
-function forgive(errors, pattern) {
-  assert.ok(errors.length > 0 && errors.every((text) => pattern.test(text)), errors.join('\n'));
-  errors.length = 0;
-}
-
-async function signIn({page, origin, errors, press, see}) {
+async function signIn({page, origin, press, see}) {
   await page.goto(`${origin}/#/project/repo`);
   await page.getByLabel('Or paste a token').fill('wrong');
   await press('Sign in');
   await page.getByRole('alert').waitFor();
   await inspect(page);
-  forgive(errors, /status of 401/);
   const token = fs.readFileSync(`${process.env.HOME}/.drudge/token`, 'utf8');
   await page.getByLabel('Or paste a token').fill(token);
   await press('Sign in');
@@ -71,7 +64,7 @@ async function search({page, open, see}) {
   await see('Fourth, at 100%');
 }
 
-async function changeSettings({page, errors, press, open, see}) {
+async function changeSettings({page, press, open, see}) {
   await open('Settings');
   await page.getByLabel('Find a setting').fill('limits.');
   const set = async (value) => {
@@ -80,15 +73,14 @@ async function changeSettings({page, errors, press, open, see}) {
   };
   await set('many');
   await see('limits.attempts', page.getByRole('alert'));
-  forgive(errors, /status of 400/);
   await set('7');
   await see('Saved limits.attempts in drudge.toml');
   await inspect(page);
   const [download] = await Promise.all([page.waitForEvent('download'), press('Export')]);
-  drudge('config', 'set', 'limits.attempts', '2');
+  drudge('--project', 'repo', 'config', 'set', 'limits.attempts', '2');
   await page.locator('input[type=file]').setInputFiles(await download.path());
   await see('limits.attempts', page.getByRole('dialog'));
-  assert.equal(drudge('config', 'show').settings.limits.attempts, 2);
+  assert.equal(drudge('--project', 'repo', 'config', 'show').settings.limits.attempts, 2);
   await press('Apply');
   await see('Changed 1 setting');
 }
@@ -113,20 +105,19 @@ async function editPrompt({page, press, open, see}) {
   await see('There are no such records');
 }
 
-async function loseTheDaemon({page, origin, errors, open, see}) {
+async function loseTheDaemon({page, origin, open, see}) {
   await open('repo');
   await see('Fifth');
   drudge('daemon', 'stop');
   await see('Disconnected.');
   await see('Fifth');
-  drudge('task', 'add', 'Added meanwhile');
+  drudge('--project', 'repo', 'task', 'add', 'Added meanwhile');
   drudge('daemon', 'start', '--port', new URL(origin).port);
   await see('Added meanwhile');
   await page.getByText('Disconnected.').waitFor({state: 'detached'});
-  forgive(errors, /net::ERR_/);
 }
 
 drive(async (tools) => {
   for (const step of [signIn, reorder, stopEverything, search, changeSettings, editPrompt, loseTheDaemon])
     await step(tools);
-});
+}, [/status of 401.*whoami/, /status of 400.*config.set/, /net::ERR_/]);

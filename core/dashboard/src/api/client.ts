@@ -44,7 +44,8 @@ function post(command: string, parameters: Parameters): Promise<Response> {
 
 // A command that prints content gives a string.
 export async function call<T>(command: string, parameters: Parameters = {}): Promise<T> {
-  const response = await post(command, parameters);
+  // It is the one route that is no command, and it takes only GET.
+  const response = await (command === 'whoami' ? request(command) : post(command, parameters));
   const isJson = response.headers.get('Content-Type')?.startsWith('application/json');
   return (await (isJson ? response.json() : response.text())) as T;
 }
