@@ -10,7 +10,8 @@ namespace drudge {
 
 class Ledger {
  public:
-  // Makes the file if it is missing, and migrates an older one. Throws Invalid for a newer or a foreign one.
+  // Makes the file if it is missing, and backs up and migrates an older one. Throws Invalid for a newer or a
+  // foreign one.
   explicit Ledger(const fs::path& file);
 
   const fs::path& file() const { return file_; }
@@ -18,6 +19,7 @@ class Ledger {
   // Whether no other program has migrated the file since it was opened.
   bool is_current() const;
 
+  static fs::path lock_folder(const fs::path& file) { return file.string() + ".locks"; }
   // A lock file that is shared by all who use this ledger.
   fs::path lock_file(std::string_view name) const;
   // Writers queue on this, and its release tells waiters that something may have changed.
