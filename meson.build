@@ -20,19 +20,29 @@ if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
   # GCC 12 raises these inside std::string and std::optional when it optimises (its bugs 105329 and 80635).
   add_project_arguments('-Wno-restrict', '-Wno-maybe-uninitialized', language: 'cpp')
 endif
+if dependency('fmt').version().version_compare('>=12.2')
+  # Without this, <fmt/core.h> has no fmt::format.
+  add_project_arguments('-DFMT_DEPRECATED_HEAVY_CORE', language: 'cpp')
+endif
+
+# The program finds the relay and the plugins beside itself, built or installed, so an installed tree can be moved.
+program_dir = get_option('libexecdir') / 'drudge'
 
 subdir('config/hooks')
 subdir('config/prompts')
 subdir('core')
 subdir('plugins')
 
-# It stands beside the folder of plugins. What it links statically stays hidden from them.
-drudge = executable('drudge', main_sources, dependencies: [cli, http, mcp], link_args: '-Wl,--exclude-libs,ALL')
+# What it links statically stays hidden from the plugins.
+drudge = executable('drudge', main_sources, dependencies: [cli, http, mcp], link_args: '-Wl,--exclude-libs,ALL',
+  install: true, install_dir: program_dir)
 
 # It runs inside sandboxes, whatever their C library. Whoever needs the plugins needs it too.
 plugins += executable('drudge-relay', relay_sources, include_directories: core_includes,
   cpp_args: '-ffunction-sections', link_args: ['-static', '-s', '-Wl,--gc-sections'],
-  override_options: ['b_sanitize=none'])
+  override_options: ['b_sanitize=none'], install: true, install_dir: program_dir)
+
+subdir('packaging')
 
 alias_target('program', drudge, plugins)
 

@@ -33,7 +33,7 @@ Row describe(const Event& event) {
   Strings parts;
   for (const char* path : {"/changes/status", "/changes/phase", "/kind", "/outcome", "/actor", "/owner",
                            "/changes/title", "/changes/reason", "/summary", "/ref", "/name"}) {
-    boost::json::error_code absent;
+    boost::system::error_code absent;
     const json::Value* value = data.find_pointer(path, absent);
     if (value != nullptr && value->is_string() && !value->get_string().empty())
       parts.push_back(first_line(value->get_string()));

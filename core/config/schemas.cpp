@@ -25,7 +25,7 @@ std::string path_of(const Strings& steps) {
 
 // To JSON Schema 2.0 is an integer, and to Valijson it is not.
 void make_whole_numbers_integers(json::Value& value) {
-  boost::json::error_code inexact;
+  boost::system::error_code inexact;
   if (value.is_double()) {
     if (const auto whole = value.to_number<std::int64_t>(inexact); !inexact) value = whole;
   } else if (value.is_array()) {

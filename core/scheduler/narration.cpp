@@ -8,7 +8,7 @@ namespace drudge {
 LogLine narrate(const Event& event) {
   const json::Value data = json::from(event.data);
   const auto field = [&](const char* path) {
-    boost::json::error_code absent;
+    boost::system::error_code absent;
     const json::Value* value = data.find_pointer(path, absent);
     return value == nullptr || value->is_null() ? ""
            : value->is_string()                 ? first_line(value->get_string())

@@ -96,7 +96,7 @@ class Writer {
 Value parse(std::string_view text, std::string_view source) {
   boost::json::parse_options options;
   options.max_depth = deepest_nesting;
-  boost::json::error_code error;
+  boost::system::error_code error;
   Value value = boost::json::parse(text, error, {}, options);
   if (error == boost::json::error::too_deep) {
     throw Invalid{

@@ -10,7 +10,7 @@ bool Reader::flag() const {
 }
 
 std::int64_t Reader::integer(std::int64_t least, std::int64_t most) const {
-  boost::json::error_code error;
+  boost::system::error_code error;
   const auto whole = value_.to_number<std::int64_t>(error);
   if (error) refuse("a whole number");
   if (whole < least || whole > most) refuse(fmt::format("between {} and {}", least, most));

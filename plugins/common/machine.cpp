@@ -68,7 +68,7 @@ Value parse_settings(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   boost::json::parse_options options;
   options.allow_comments = options.allow_trailing_commas = true;
-  boost::json::error_code error;
+  boost::system::error_code error;
   // A comment on the last line needs an end.
   return boost::json::parse(std::string{text} + "\n", error, {}, options);
 }

@@ -20,7 +20,7 @@ std::string as_text(const json::Value& value) {
 }
 
 std::optional<json::Value> find(const Answer& answer, const std::string& path) {
-  boost::json::error_code missing;
+  boost::system::error_code missing;
   const json::Value whole = json::parse(answer.out, "the output " + answer.out + answer.err);
   const json::Value* value = whole.find_pointer("/" + path, missing);
   return value != nullptr ? std::optional{*value} : std::nullopt;
