@@ -5,7 +5,7 @@ set -eu
 
 plugins=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins
 newest=$(printf '%s\n' "$plugins"/cache/thedotmack/claude-mem/*/scripts/worker-service.cjs | sort -V | tail -n 1)
-for scripts in "${newest%/*}" "$plugins/marketplaces/thedotmack/plugin/scripts" ""; do
+for scripts in "${CLAUDE_PLUGIN_ROOT:-$plugins}/scripts" "${newest%/*}" "$plugins/marketplaces/thedotmack/plugin/scripts" ""; do
   [ -n "$scripts" ] || exit 0
   [ ! -f "$scripts/worker-service.cjs" ] || break
 done

@@ -4,12 +4,12 @@
 #include "commands/define.hpp"
 #include "commands/follow.hpp"
 #include "commands/groups.hpp"
+#include "commands/people_only.hpp"
 #include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "commands/waiting.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/advance.hpp"
-#include "session/liveness.hpp"
 #include "util/secrets.hpp"
 
 namespace drudge {
@@ -114,8 +114,7 @@ BOOST_DESCRIBE_STRUCT(Decided, (AdrView), (task))
 
 template <AdrState State>
 Decided decide(Context& context, const DecideAdr& given) {
-  if (variable(session_variable))
-    throw Conflict{"an agent cannot decide on an ADR", Hint{"a person decides, from outside the session"}};
+  refuse_agents("decide on an ADR");
   Site& site = context.current_site();
   const TaskId task = get_adr(site.ledger, given.id).task_id;
   std::vector followers{progress_follower(context, task)};

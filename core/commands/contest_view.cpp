@@ -20,11 +20,12 @@ void render_candidates(Page& page, const std::vector<CandidateView>& candidates)
   std::vector<Row> rows;
   rows.reserve(candidates.size());
   for (const CandidateView& candidate : candidates) {
-    rows.push_back({{"  " + candidate.task_id.text, candidate.chosen ? Tone::strong : Tone::plain},
+    rows.push_back({{candidate.task_id.text, candidate.chosen ? Tone::strong : Tone::plain},
                     state_cell(candidate.status, candidate.phase),
                     first_line(candidate.standing)});
   }
-  page.table({"  CANDIDATE", "STATE", "STANDING"}, rows);
+  page.line("");
+  page.table({"CANDIDATE", "STATE", "STANDING"}, rows);
 }
 
 }  // namespace drudge

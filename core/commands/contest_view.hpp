@@ -11,7 +11,6 @@ struct CandidateView {
   std::string model;
   Status status{};
   std::optional<Phase> phase;
-  // The chosen one's branch is its Task's.
   std::optional<std::string> branch;
   bool chosen = false;
   // How it has fared, in words.

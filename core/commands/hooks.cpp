@@ -3,6 +3,7 @@
 
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "commands/people_only.hpp"
 #include "commands/rights.hpp"
 
 namespace drudge {
@@ -74,6 +75,7 @@ BOOST_DESCRIBE_STRUCT(OneRun, (), (id))
 HookRun show(Context& context, const OneRun& given) { return get_hook_run(context.ledger(), given.id); }
 
 HookRun retry(Context& context, const OneRun& given) {
+  refuse_agents("run a hook");
   retry_hook(context.site(), given.id);
   return show(context, given);
 }

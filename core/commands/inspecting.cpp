@@ -4,6 +4,7 @@
 #include "commands/groups.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/changes.hpp"
+#include "ledger/contests.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
@@ -101,6 +102,12 @@ Content runlog(Context& context, const Runlog& given) {
   Sessions sessions = sessions_of(context.current_site().ledger, id);
   if (given.session)
     std::erase_if(sessions, [&](const Session& session) { return session.number != *given.session; });
+  if (const auto candidates =
+          sessions.empty() && !given.session ? candidates_of(context.ledger(), id) : std::vector<Task>{};
+      !candidates.empty()) {
+    throw NotFound{fmt::format("{} has no session of its own, but its candidates have", id),
+                   Hint{fmt::format("run: drudge task runlog {}", candidates.front().id)}};
+  }
   if (sessions.empty()) {
     throw NotFound{given.session ? fmt::format("{} has no session {}", id, *given.session)
                                  : fmt::format("{} has not run yet", id),

@@ -2,6 +2,7 @@
 #include "commands/define.hpp"
 #include "commands/editor.hpp"
 #include "commands/groups.hpp"
+#include "commands/people_only.hpp"
 #include "commands/rights.hpp"
 #include "session/templates.hpp"
 #include "util/secrets.hpp"
@@ -116,6 +117,9 @@ struct Saved : PromptView {
 BOOST_DESCRIBE_STRUCT(Saved, (PromptView), (changed))
 
 void check_can_change(Context& context, const std::string& name) {
+  refuse_agents("change a prompt template");
+  if (name == name_of(SessionKind::judge) || name == name_of(SessionKind::audit))
+    require_right(context.caller(), Right::accept, "change the template " + name);
   if (const auto file = current_view(context, name).file) {
     throw Conflict{
         fmt::format("cannot change the template {}: agent.prompt replaces it with {}", name, file->string()),

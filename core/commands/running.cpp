@@ -60,7 +60,10 @@ struct Rehearsed : Rehearsal {
 };
 BOOST_DESCRIBE_STRUCT(Rehearsed, (Rehearsal), (task_id, dry_run))
 
-void render_started(Page& page, const Started& result) { render_state(page, result); }
+void render_started(Page& page, const Started& result) {
+  render_state(page, result);
+  if (result.phase != Phase::comparing && result.sessions.empty()) render_candidates(page, result.candidates);
+}
 
 void render_rehearsed(Page& page, const Rehearsed& result) {
   page.line({{result.task_id.text, Tone::strong}, "would run like this. Nothing was started."});

@@ -194,7 +194,7 @@ void render_state(Page& page, const TaskView& task) {
                {"  pull request", join(task.pull_requests, "\n")},
                {"  used", spend_in_words(task)},
                {"  next", look + task.next.value_or("")}});
-  render_candidates(page, task.candidates);
+  if (task.phase == Phase::comparing) render_candidates(page, task.candidates);
 }
 
 void render_sessions(Page& page, const std::vector<SessionView>& sessions) {
@@ -214,6 +214,7 @@ void render_sessions(Page& page, const std::vector<SessionView>& sessions) {
 void render_task(Page& page, const TaskView& task) {
   render_state(page, task);
   const auto unless_title = [&](const std::string& text) { return text == task.title ? "" : text; };
+  if (task.phase != Phase::comparing) render_candidates(page, task.candidates);
   page.section("Ticket");
   page.fields({{"  project", task.project.value_or("")},
                {"  kind", fmt::format("{}, priority {}", name_of(task.kind), task.priority)},

@@ -162,7 +162,8 @@ void check_hooks(const Rules& rules, const std::map<std::string, HookSettings>& 
     rules.not_negative(hook.time, key + ".time");
     rules.each(
         hook.if_exists, key + ".if_exists",
-        [](const std::string& path) { return expand_home(path).is_absolute(); }, "must start with / or ~");
+        [](const std::string& path) { return path.starts_with('$') || expand_home(path).is_absolute(); },
+        "must start with /, ~ or a $VARIABLE");
   }
 }
 
@@ -216,7 +217,9 @@ void validate(const Settings& settings) {
   check_credentials(rules, settings.credentials);
   rules.each(
       settings.http.hosts, "http.hosts",
-      [](const std::string& host) { return parse_endpoint(host) && host.find_first_of("*/") == std::string::npos; },
+      [](const std::string& host) {
+        return parse_endpoint(host) && host.find_first_of("*/") == std::string::npos;
+      },
       "is not a host, such as drudge.example.com or drudge.example.com:8443");
 }
 

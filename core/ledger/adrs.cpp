@@ -44,7 +44,7 @@ void add_adr(Transaction& transaction, Adr adr, std::string_view text) {
 
 void save_adr(Transaction& transaction, const Adr& adr) {
   rows::save(transaction, "adrs", "id", adr);
-  log_adr(transaction, name_of(adr.state), adr);
+  log_adr(transaction, adr.sent_back ? "sent_back" : name_of(adr.state), adr);
 }
 
 void withdraw_adr(Transaction& transaction, const Adr& adr) {

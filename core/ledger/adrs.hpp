@@ -22,9 +22,12 @@ struct Adr {
   std::string reason;
   Instant created;
   std::optional<Instant> decided;
+  // Its rejection has gone into an order for the agent.
+  bool sent_back = false;
 };
 BOOST_DESCRIBE_STRUCT(Adr, (),
-                      (id, task_id, repository, path, blob, title, state, actor, reason, created, decided))
+                      (id, task_id, repository, path, blob, title, state, actor, reason, created, decided,
+                       sent_back))
 
 struct AdrFilter {
   std::optional<ProjectId> project;

@@ -7,7 +7,8 @@ namespace drudge {
 Changes rivals_of(const Ledger& ledger, ProjectId project, const Change& change, int limit) {
   return rows::select<Change>(
       ledger,
-      "changes WHERE task_id IN (SELECT id FROM tasks WHERE project_id = ? AND status IN "
+      "changes WHERE task_id IN (SELECT id FROM tasks WHERE project_id = ? AND candidate_of IS NULL AND "
+      "status IN "
       "('READY', 'IN_PROGRESS', 'REVIEW', 'ACCEPTED', 'BLOCKED')) AND task_id != ? AND repository = ? "
       "AND base_branch = ? AND head != base AND merged = '' ORDER BY rowid DESC LIMIT ?",
       project, change.task_id, change.repository, change.base_branch, limit);

@@ -1,5 +1,8 @@
 #include "ledger/contests.hpp"
 
+#include <algorithm>
+
+#include "ledger/forge_links.hpp"
 #include "ledger/passes.hpp"
 #include "ledger/rows.hpp"
 #include "ledger/sessions.hpp"
@@ -22,6 +25,14 @@ Sessions sessions_for(const Ledger& ledger, const TaskId& task) {
                                "sessions WHERE task_id IN (SELECT id FROM tasks WHERE candidate_of = ?1 "
                                "UNION SELECT ?1) ORDER BY serial",
                                task);
+}
+
+bool was_dispatched(const Ledger& ledger, const Task& task) {
+  // No person has started the agents of a pull request that is tracked.
+  if (std::ranges::any_of(pulls_of(ledger, task.id), &PullLink::tracked)) return true;
+  Sessions sessions = sessions_for(ledger, task.id);
+  if (sessions.empty() && task.candidate_of) sessions = sessions_for(ledger, *task.candidate_of);
+  return !sessions.empty() && sessions.back().dispatched;
 }
 
 void hand_pass_to(Transaction& transaction, Pass pass, const TaskId& other) {

@@ -20,6 +20,10 @@ std::vector<Task> open_candidates_of(const Ledger& ledger, const TaskId& task);
 // Its own, and those of its candidates.
 Sessions sessions_for(const Ledger& ledger, const TaskId& task);
 
+// Whether the scheduler began its present round of work. A candidate that has yet to start is like the
+// others.
+bool was_dispatched(const Ledger& ledger, const Task& task);
+
 // Gives the other Task a copy of the pass, which its own Sessions did not make.
 void hand_pass_to(Transaction& transaction, Pass pass, const TaskId& other);
 

@@ -1,5 +1,5 @@
 // What hooks are owed, and how their runs ended. Triggers record a cause in the transaction that settles a
-// Session or merges a Task, so none is missed, whoever does that.
+// Session or merges a Change, so none is missed, whoever does that.
 #pragma once
 
 #include <map>
@@ -12,10 +12,11 @@ namespace drudge {
 struct HookCause {
   std::int64_t serial = 0;
   TaskId task_id;
-  // Nothing for a merge.
+  // The Session that has settled, or else the repository in which the Task has merged.
   std::optional<SessionId> session_id;
+  std::string repository;
 };
-BOOST_DESCRIBE_STRUCT(HookCause, (), (serial, task_id, session_id))
+BOOST_DESCRIBE_STRUCT(HookCause, (), (serial, task_id, session_id, repository))
 
 enum class HookState { waiting, running, passed, failed, timed_out, interrupted };
 BOOST_DESCRIBE_ENUM(HookState, waiting, running, passed, failed, timed_out, interrupted)

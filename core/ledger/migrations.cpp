@@ -279,21 +279,22 @@ CREATE TABLE prompts (
 CREATE TABLE adrs (
   id INTEGER PRIMARY KEY, task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,
   repository TEXT, path TEXT, blob TEXT, title TEXT, state TEXT, actor TEXT, reason TEXT, created INTEGER, decided INTEGER,
-  text TEXT
+  sent_back INTEGER, text TEXT
 );
 CREATE INDEX adrs_by_task ON adrs (task_id);
 
 CREATE TABLE hook_causes (
   serial INTEGER PRIMARY KEY, project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
-  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE, session_id TEXT
+  task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE, session_id TEXT, repository TEXT
 );
 CREATE TRIGGER session_settled AFTER UPDATE OF outcome ON sessions
 WHEN old.outcome = 'working' AND new.outcome != 'working' BEGIN
-  INSERT INTO hook_causes SELECT NULL, project_id, id, new.id FROM tasks WHERE id = new.task_id AND project_id IS NOT NULL;
+  INSERT INTO hook_causes SELECT NULL, project_id, id, new.id, NULL FROM tasks
+  WHERE id = new.task_id AND project_id IS NOT NULL;
 END;
-CREATE TRIGGER task_merged AFTER UPDATE OF phase ON tasks
-WHEN new.phase = 'merged' AND old.phase IS NOT 'merged' AND new.project_id IS NOT NULL BEGIN
-  INSERT INTO hook_causes VALUES (NULL, new.project_id, new.id, NULL);
+CREATE TRIGGER change_merged AFTER INSERT ON events WHEN new.type = 'merge.landed' BEGIN
+  INSERT INTO hook_causes SELECT NULL, project_id, tasks.id, NULL, key FROM tasks, json_each(new.data, '$.commits')
+  WHERE tasks.id = new.task_id AND project_id IS NOT NULL;
 END;
 CREATE TABLE hook_runs (
   id INTEGER PRIMARY KEY, project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE, hook TEXT, "on" TEXT,

@@ -28,6 +28,7 @@ constexpr std::string_view histories = R"sql(
 WITH work AS (
   SELECT ifnull(candidate_of, task_id) AS task_id, min(started_at) AS started_at,
          ifnull(max(sessions.serial) FILTER (WHERE candidate_of IS NULL OR status = 'DONE'), max(sessions.serial)) AS last,
+         ifnull(min(sessions.serial) FILTER (WHERE candidate_of IS NULL OR status = 'DONE'), min(sessions.serial)) AS first,
          count(*) FILTER (WHERE outcome != 'never_got_going' AND (candidate_of IS NULL OR status = 'DONE')) AS goes
   FROM sessions JOIN tasks ON tasks.id = task_id
   WHERE sessions.kind IN ('implement', 'fix', 'conflict', 'feedback') GROUP BY 1
@@ -41,7 +42,7 @@ WITH work AS (
          ifnull((SELECT max(created) FROM events
                  WHERE events.task_id = tasks.id AND type = 'task.done' AND status = 'DONE'), updated_at) AS created,
          spent.cost_usd, spent.cost_estimated, spent.unpriced_tokens,
-         last.harness, last.prompt_version,
+         last.harness, (SELECT prompt_version FROM sessions WHERE serial = work.first) AS prompt_version,
          ifnull((SELECT nullif(key, '') FROM json_each(last.by_model)
                  ORDER BY value ->> 'cost_usd' DESC, value ->> 'tokens' DESC), last.model) AS model
   FROM work JOIN spent USING (task_id) JOIN tasks ON tasks.id = work.task_id

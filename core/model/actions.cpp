@@ -12,7 +12,8 @@ bool allows(const Task& task, Action action, std::size_t sessions) {
     case Action::resume:
     case Action::retry: return awaits_person;
     case Action::rerun: return awaits_person || (task.status == Status::ready && sessions > 0);
-    case Action::accept: return task.status == Status::review || task.status == Status::accepted;
+    case Action::accept:
+      return !task.candidate_of && (task.status == Status::review || task.status == Status::accepted);
     case Action::stop: return task.is_under_way();
     case Action::cancel:
     case Action::take: return task.is_open();

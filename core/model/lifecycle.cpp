@@ -16,7 +16,8 @@ std::string next_command(const Task& task) {
   if (task.is_under_way() || task.phase == Phase::waiting_blocker || task.phase == Phase::waiting_forge ||
       task.phase == Phase::ci_running)
     return command("status");
-  if (task.phase == Phase::ci_failed) return command("resume");
+  if (task.phase == Phase::ci_failed || (task.candidate_of && task.status == Status::review))
+    return command("resume");
   if (task.phase == Phase::dependency) return command("decide", " retry");
   if (task.status <= Status::ready && (!task.project_id || !task.owner.empty())) {
     return fmt::format("drudge session start {} --owner {}", task.id,

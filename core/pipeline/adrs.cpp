@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "ledger/changes.hpp"
+#include "ledger/forge_links.hpp"
 #include "ledger/passes.hpp"
 #include "ledger/tasks.hpp"
-#include "model/lifecycle.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/review.hpp"
 #include "session/owed_pass.hpp"
@@ -57,23 +57,35 @@ std::string gate_objection(const Ledger& ledger, const Settings& settings, const
     if (adr.state == AdrState::approved) continue;
     return fmt::format(
         "its ADR {0}, {1}, {2}; read it with drudge adr show {0}, then run: drudge adr approve {0}", adr.id,
-        adr.path, adr.state == AdrState::rejected ? "was rejected" : "waits for review");
+        clip(first_line(adr.path), longest_adr_title),
+        adr.state == AdrState::rejected ? "was rejected" : "waits for review");
   }
   return {};
 }
 
-void send_back_for(Transaction& transaction, Task& task, const Adr& adr) {
-  const std::string message = fmt::format(
-      "The decision in {} is rejected. Change that record or remove it, with the work that rests on it.{}",
-      below(adr.repository, adr.path).string(), adr.reason.empty() ? "" : "\n\n" + adr.reason);
-  if (task.status == Status::review) {
-    prepare_resume(task, message);
-  } else {
-    task.order->message += "\n\n" + message;
-  }
+// Under the gate, the rejections that its agent has yet to hear of. No agent works in a fork.
+std::vector<Adr> owed_rejections(const Ledger& ledger, const Settings& settings, const TaskId& task) {
+  if (!settings.adr.gate || std::ranges::any_of(pulls_of(ledger, task), &PullLink::from_fork)) return {};
+  std::vector<Adr> rejected = list_adrs(ledger, {.task = task, .state = AdrState::rejected});
+  std::erase_if(rejected, [](const Adr& adr) { return adr.sent_back; });
+  return rejected;
+}
+
+void send_back_for(Transaction& transaction, Task& task, Adr adr) {
+  Order& order = task.order ? *task.order : task.order.emplace(Order{SessionKind::feedback});
+  // The agent chose the name, so it is quoted and cut.
+  const std::string name =
+      json::write(json::Value(clip(below(adr.repository, adr.path).native(), longest_adr_title)));
+  order.problem +=
+      fmt::format("{}the decision in {} is rejected, and must change or go, with the work that rests on it",
+                  order.problem.empty() ? "" : "; and ", name);
+  if (!adr.reason.empty()) order.message += (order.message.empty() ? "" : "\n\n") + adr.reason;
+  task.attempts = task.stagnant = 0;
   task.move_to(Phase::queued, fmt::format("its ADR {} was rejected", adr.id));
   record_decision(transaction, task, changes_of(transaction.ledger(), task.id),
-                  {.decision = Verdict::retry, .actor = adr.actor, .reason = message});
+                  {.decision = Verdict::retry, .actor = adr.actor, .reason = adr.reason});
+  adr.sent_back = true;
+  save_adr(transaction, adr);
 }
 
 // Where a standing decision may apply, the Task goes back to the step that offers it.
@@ -114,6 +126,15 @@ std::string review_adrs(Site& site, const Project& project, const Task& task, co
   return gate_objection(site.ledger, project.settings, task.id);
 }
 
+bool send_back_for_adrs(Ledger& ledger, const Settings& settings, Task& task) {
+  const std::vector<Adr> rejected = owed_rejections(ledger, settings, task.id);
+  if (rejected.empty()) return false;
+  Transaction transaction{ledger};
+  for (const Adr& adr : rejected) send_back_for(transaction, task, adr);
+  transaction.commit();
+  return true;
+}
+
 void check_adr_gate(Site& site, const Task& task, const Changes& changes) {
   if (changes.empty()) return;
   const std::string objection = review_adrs(site, project_of(site, task), task, changes);
@@ -137,12 +158,13 @@ void decide_adr(Site& site, std::int64_t id, AdrState verdict, const std::string
   adr.actor = actor;
   adr.reason = reason;
   adr.decided = transaction.time();
+  adr.sent_back = false;
   save_adr(transaction, adr);
-  const bool was_sent_back = task.status == Status::ready && task.order;
-  if (settings.adr.gate && verdict == AdrState::rejected &&
-      (task.status == Status::review || was_sent_back)) {
-    send_back_for(transaction, task, adr);
-  } else if (settings.adr.gate && task.phase == Phase::awaiting_decision) {
+  if (task.status == Status::review || (task.status == Status::ready && task.order)) {
+    for (Adr& rejected : owed_rejections(site.ledger, settings, task.id))
+      send_back_for(transaction, task, std::move(rejected));
+  }
+  if (settings.adr.gate && task.phase == Phase::awaiting_decision) {
     go_on(transaction, task, settings);
   }
   transaction.commit();

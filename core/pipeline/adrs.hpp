@@ -10,6 +10,8 @@ namespace drudge {
 // Makes the queue hold just the records that the work now adds. Returns why the gate holds the Task back;
 // empty when it does not.
 std::string review_adrs(Site& site, const Project& project, const Task& task, const Changes& changes);
+// For a record that was rejected while the Task was at work or blocked. False when there is none.
+bool send_back_for_adrs(Ledger& ledger, const Settings& settings, Task& task);
 // Throws Conflict while the gate holds the Task back.
 void check_adr_gate(Site& site, const Task& task, const Changes& changes);
 

@@ -107,9 +107,12 @@ Facts gather_facts(const Ledger& ledger, const Settings& settings, Task task) {
 void set_aside(Site& site, const TaskLock&, const TaskId& id, const std::exception& failure) {
   const auto* error = dynamic_cast<const Error*>(&failure);
   const auto* held = dynamic_cast<const HeldBack*>(&failure);
-  const bool only_waits = held != nullptr && held->only_waits();
   Transaction transaction{site.ledger};
   Task task = get_task(site.ledger, id);
+  // A contest does not wait for a login or for credit.
+  const bool only_waits =
+      held != nullptr && held->only_waits() &&
+      (!task.candidate_of || held->obstacle.phase != Phase::waiting_limit || held->obstacle.worth_waiting);
   if (only_waits) {
     task.move_to(Phase::queued, task.reason);
   } else {
@@ -149,7 +152,7 @@ bool advance(Site& site, const TaskLock& lock, const TaskId& id) {
     }
   }
   if (last_event_of(site.ledger, id) == before) return false;
-  if (const Task task = get_task(site.ledger, id); task.status == Status::blocked)
+  if (const Task task = get_task(site.ledger, id); task.status == Status::blocked && !task.candidate_of)
     note_clashes(site.ledger, task);
   return true;
 }

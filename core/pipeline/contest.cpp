@@ -1,18 +1,21 @@
 #include "pipeline/contest.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "ledger/changes.hpp"
 #include "ledger/contests.hpp"
 #include "ledger/contexts.hpp"
 #include "ledger/events.hpp"
 #include "ledger/passes.hpp"
+#include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/shipping.hpp"
 #include "ledger/tasks.hpp"
 #include "model/contest.hpp"
 #include "model/lifecycle.hpp"
 #include "pipeline/advance.hpp"
+#include "pipeline/passes.hpp"
 
 namespace drudge {
 namespace {
@@ -27,7 +30,8 @@ TaskId free_id(const Ledger& ledger, const Task& parent, const Player& player) {
   return id;
 }
 
-void add_candidate(Transaction& transaction, const Task& parent, const Player& player) {
+void add_candidate(Transaction& transaction, const Settings& settings, const Task& parent,
+                   const Player& player) {
   const Ledger& ledger = transaction.ledger();
   Task candidate{Ticket{played_by(parent, player)}, parent.project_id};
   candidate.id = free_id(ledger, parent, player);
@@ -38,7 +42,7 @@ void add_candidate(Transaction& transaction, const Task& parent, const Player& p
   candidate.owner.clear();
   candidate.order = parent.order;
   if (candidate.scope == Strings{parent.id.text}) candidate.scope.clear();
-  candidate.move_to(Phase::retrying, awaits_drudger);
+  candidate.move_to(settings.agent.plan_first ? Phase::planning : Phase::retrying, awaits_drudger);
   add_task(transaction, candidate);
   for (const ContextEntry& entry : context_of(ledger, parent.id))
     attach_context(transaction, candidate.id, entry, context_body(ledger, entry.hash));
@@ -47,17 +51,26 @@ void add_candidate(Transaction& transaction, const Task& parent, const Player& p
     hand_pass_to(transaction, *plan, candidate.id);
 }
 
-void reopen(Transaction& transaction, Task candidate, const std::string& message,
-            Starter starter) {
-  if (candidate.phase == Phase::comparing && !message.empty()) candidate.move_to(Phase::awaiting_decision);
+// Says whether they differed.
+bool take_words(Task& candidate, const Task& parent) {
+  const auto words = [](auto& task) {
+    return std::tie(task.title, task.objective, task.description, task.acceptance, task.acceptance_criteria);
+  };
+  const bool differ = words(candidate) != words(parent);
+  words(candidate) = words(parent);
+  return differ;
+}
+
+void reopen(Transaction& transaction, Task candidate, const Task& parent, const std::string& message) {
+  const bool has_news = take_words(candidate, parent) || !message.empty();
+  if (candidate.phase == Phase::comparing && has_news) candidate.move_to(Phase::awaiting_decision);
   if (candidate.status != Status::blocked && candidate.status != Status::review) return;
   prepare_resume(candidate, message);
   if (!candidate.order &&
       std::ranges::any_of(changes_of(transaction.ledger(), candidate.id), &Change::has_work)) {
     candidate.move_to(Phase::verifying);
   } else {
-    starter == Starter::scheduler ? candidate.move_to(Phase::queued)
-                                  : candidate.move_to(Phase::retrying, awaits_drudger);
+    candidate.move_to(Phase::retrying, awaits_drudger);
   }
   save_task(transaction, candidate, "candidate.resumed");
 }
@@ -72,9 +85,22 @@ void enter(Transaction& transaction, Task& task, const Settings& settings, Start
   save_task(transaction, task, "contest.started");
 }
 
-void set_going(Site& site, const TaskLock& lock, const TaskId& id) {
-  for (const Task& candidate : open_candidates_of(site.ledger, id))
-    advance(site, TaskLock{site.ledger, candidate.id}, candidate.id);
+// Whatever this leaves undone, the pipeline does. It only lets the starter's own rules apply to the first
+// agents.
+void set_going(Site& site, const TaskLock& lock, const Project& project, const TaskId& id, Starter starter) {
+  for (const Task& listed : open_candidates_of(site.ledger, id)) {
+    const TaskLock own_lock{site.ledger, listed.id};
+    const Task candidate = settle(site, own_lock, listed.id);
+    try {
+      if ((candidate.phase == Phase::retrying || candidate.phase == Phase::planning) &&
+          !drudger_occupied_by(site.ledger, listed.id))
+        try_launch(site, project,
+                   draft_start(site, project, candidate, changes_of(site.ledger, listed.id), starter));
+    } catch (const std::exception& failure) {
+      set_aside(site, own_lock, listed.id, failure);
+    }
+    advance(site, own_lock, listed.id);
+  }
   advance(site, lock, id);
 }
 
@@ -105,9 +131,10 @@ void begin_contest(Site& site, const TaskLock& lock, const Project& project, Tas
     save_task(transaction, earlier, "candidate.dismissed");
   }
   enter(transaction, task, project.settings, starter, alongside);
-  for (const Player& player : read_players(players)) add_candidate(transaction, asked, player);
+  for (const Player& player : read_players(players))
+    add_candidate(transaction, project.settings, asked, player);
   transaction.commit();
-  set_going(site, lock, task.id);
+  set_going(site, lock, project, task.id, starter);
 }
 
 void resume_contest(Site& site, const TaskLock& lock, const Project& project, Task task, Starter starter,
@@ -119,9 +146,9 @@ void resume_contest(Site& site, const TaskLock& lock, const Project& project, Ta
   Transaction transaction{site.ledger};
   enter(transaction, task, project.settings, starter, alongside);
   for (Task& candidate : open_candidates_of(site.ledger, task.id))
-    reopen(transaction, std::move(candidate), message, starter);
+    reopen(transaction, std::move(candidate), task, message);
   transaction.commit();
-  set_going(site, lock, task.id);
+  set_going(site, lock, project, task.id, starter);
 }
 
 }  // namespace drudge

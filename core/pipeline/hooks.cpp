@@ -28,8 +28,7 @@ std::map<std::string, std::string> facts_of(const Ledger& ledger, const Project&
                                             const HookCause& cause) {
   const Task task = get_task(ledger, cause.task_id);
   const Changes changes = changes_of(ledger, task.id);
-  const auto merged =
-      std::ranges::find_if(changes, [](const Change& change) { return !change.merged.empty(); });
+  const auto merged = std::ranges::find(changes, cause.repository, &Change::repository);
   const Change change = merged != changes.end() ? *merged : changes.empty() ? Change{} : changes.front();
   std::map<std::string, std::string> facts{{"project_root", project.root},
                                            {"task_id", task.id.text},
@@ -49,6 +48,14 @@ std::map<std::string, std::string> facts_of(const Ledger& ledger, const Project&
                 {"run_dir", session.run_dir},
                 {"workspace", session.slot ? project.paths().workspace(*session.slot).string() : ""}});
   return facts;
+}
+
+// A path may start with a variable, and is not there while that is unset.
+bool is_there(const std::string& path) {
+  const std::size_t slash = std::min(path.find('/'), path.size());
+  const auto start = path.starts_with('$') ? variable(path.substr(1, slash - 1)) : path.substr(0, slash);
+  std::error_code unreadable;
+  return start && fs::exists(expand_home(*start + path.substr(slash)), unreadable);
 }
 
 // Turns each cause into a run of each hook that wants it.
@@ -142,10 +149,6 @@ void start_runner(Site& site, ProjectId id) try {
 }  // namespace
 
 bool is_active(const HookSettings& hook) {
-  const auto is_there = [](const std::string& path) {
-    std::error_code unreadable;
-    return fs::exists(expand_home(path), unreadable);
-  };
   return hook.enabled && (hook.if_exists.empty() || std::ranges::any_of(hook.if_exists, is_there));
 }
 

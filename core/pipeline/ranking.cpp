@@ -15,6 +15,7 @@
 #include "pipeline/record.hpp"
 #include "session/follow_ups.hpp"
 #include "session/handback.hpp"
+#include "session/pass_outcome.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
@@ -23,6 +24,7 @@ namespace {
 struct Entry {
   Task task;
   Changes changes;
+  // Of its present heads, whether it gave an answer or not.
   std::optional<Pass> audit;
   Standing standing;
 };
@@ -36,10 +38,13 @@ Entry entry_of(const Ledger& ledger, Task task) {
   const Passes passes = passes_of(ledger, entry.task.id);
   const Pass* tests = latest_done(passes, SessionKind::check);
   standing.weakens_tests = tests != nullptr && !objection_of(*tests).empty();
-  const Pass* pass = latest_done(passes, SessionKind::audit);
-  if (pass == nullptr || pass->heads != heads_of(entry.changes)) return entry;
-  entry.audit = *pass;
-  const Audit audit = audit_of(*pass);
+  for (const Pass& pass : passes) {
+    if (pass.kind == SessionKind::audit && pass.state != PassState::cut_short &&
+        pass.heads == heads_of(entry.changes))
+      entry.audit = pass;
+  }
+  if (!entry.audit || entry.audit->state != PassState::done) return entry;
+  const Audit audit = audit_of(*entry.audit);
   const auto count = [&](Severity severity) {
     return static_cast<int>(std::ranges::count(audit.findings, severity, &Finding::severity));
   };
@@ -75,13 +80,8 @@ void dismiss(Transaction& transaction, const Task& task, Task loser) {
 
 void adopt(Transaction& transaction, const Settings& settings, Task& task, Entry best) {
   Task& winner = best.task;
-  save_changes(transaction, winner.id, {});
   for (Change& change : best.changes) change.task_id = task.id;
   save_changes(transaction, task.id, best.changes);
-  // An audit that is to fix what it finds looks again, as the Task's own.
-  const bool is_to_fix =
-      settings.review.audit && settings.review.audit_fix && best.standing.blockers + best.standing.majors > 0;
-  if (best.audit && !is_to_fix) hand_pass_to(transaction, *best.audit, task.id);
   winner.move_to(Phase::accepted, "chosen: " + best.standing.in_words());
   save_task(transaction, winner, "candidate.chosen");
 
@@ -91,6 +91,12 @@ void adopt(Transaction& transaction, const Settings& settings, Task& task, Entry
   task.summary = winner.summary;
   task.attempts = winner.attempts;
   task.move_to(Phase::verifying);
+  if (best.audit) {
+    best.audit->fix = settings.review.audit_fix;
+    hand_pass_to(transaction, *best.audit, task.id);
+    if (best.audit->fix && !best.standing.is_unaudited)
+      send_findings_back(*best.audit, task, settings.limits.attempts);
+  }
   save_task(transaction, task, "contest.decided", {{"winner", winner.id.text}});
   for (const Session& session : sessions_of(transaction.ledger(), winner.id)) {
     if (session.writes()) add_follow_ups(transaction, task, stored_handback(session.run_dir).follow_ups);

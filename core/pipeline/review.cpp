@@ -70,6 +70,7 @@ void request_review(Site& site, const Project& project, Facts facts) {
 void offer(Site& site, const Project& project, Task& task, const Changes& changes, const Evidence& evidence) {
   const bool is_auto = evidence.policy.value_or(project.settings.merge.policy) == MergePolicy::auto_;
   std::string objection = review_adrs(site, project, task, changes);
+  if (send_back_for_adrs(site.ledger, project.settings, task)) return;
   if (is_auto && objection.empty()) objection = why_a_person_decides(project, changes, evidence);
   const auto place = task.line_place;
   task.move_to(Phase::awaiting_decision, !objection.empty() ? objection

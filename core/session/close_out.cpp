@@ -140,6 +140,9 @@ class CloseOut {
     if (session_.is_read_only()) record_outcome(transaction, session_, task, changes_);
     if (session_.runs_agent())
       update_latch(transaction, session_, session_.refusal ? findings_.digest.refusal : std::nullopt);
+    // Others wait for a candidate, so its next step says at once whether it goes on, waits or drops out.
+    if (task.candidate_of && session_.writes() && task.status == Status::ready)
+      task.move_to(Phase::retrying, task.reason);
     if (!trouble_.empty() && task.is_under_way()) {
       if (session_.writes() && !task.order) task.order.emplace();
       task.move_to(Phase::tool, trouble_);

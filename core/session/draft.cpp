@@ -87,8 +87,7 @@ Draft begin_draft(const Site& site, const Project& project, Task task, Changes c
                    .kind = kind,
                    .phase_before = draft.task.phase,
                    .attempt_limit = settings.limits.attempts};
-  const Sessions earlier = sessions_of(site.ledger, draft.task.id);
-  draft.session.dispatched = !earlier.empty() && earlier.back().dispatched;
+  draft.session.dispatched = was_dispatched(site.ledger, draft.task);
   draft.plan = {.task = draft.task.id,
                 .session = draft.session.id,
                 .kind = kind,

@@ -5,7 +5,6 @@
 #include "ledger/changes.hpp"
 #include "ledger/contests.hpp"
 #include "ledger/events.hpp"
-#include "ledger/forge_links.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "ledger/sessions.hpp"
@@ -135,13 +134,6 @@ bool may_pass_dependencies(const Ledger& ledger, const Task& task, const Setting
   const bool goes_on =
       task.status != Status::ready && std::ranges::any_of(changes_of(ledger, task.id), &Change::is_stacked);
   return goes_on || blocker_to_stack_on(ledger, task, settings);
-}
-
-// No person has started the agents of a pull request that is tracked.
-bool was_dispatched(const Ledger& ledger, const Task& task) {
-  if (std::ranges::any_of(pulls_of(ledger, task.id), &PullLink::tracked)) return true;
-  const Sessions sessions = sessions_of(ledger, task.id);
-  return !sessions.empty() && sessions.back().dispatched;
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ std::optional<PassRequest> owed_pass(const Ledger& ledger, const Settings& setti
   // A release has a procedure in place of a plan, and no terms that its diff could meet.
   const bool is_ordinary = !task.candidate_of && !release_run_of(ledger, task.id);
   if (changes.empty()) {
-    const bool is_owed = settings.agent.plan_first && is_ordinary &&
+    const bool is_owed = settings.agent.plan_first && (is_ordinary || task.candidate_of) &&
                          !has_had(passes_of(ledger, task.id), SessionKind::plan, task, changes);
     return is_owed ? std::optional{PassRequest{SessionKind::plan}} : std::nullopt;
   }

@@ -129,7 +129,8 @@ std::string notes_from_passes(const Ledger& ledger, const Task& task) {
     notes += "\n## A plan\nAnother agent read the code and proposed this. Follow it where it holds up.\n\n" +
              fenced("plan", clip(answer_in_words(*plan), longest_note)) + "\n";
   }
-  const Pass* split = latest_done(passes, SessionKind::split);
+  const Passes of_whole = task.candidate_of ? passes_of(ledger, *task.candidate_of) : passes;
+  const Pass* split = latest_done(of_whole, SessionKind::split);
   Strings done;
   for (const Part& part : split == nullptr ? Split{}.parts : json::decode<Split>(split->answer.text).parts) {
     if (find_task(ledger, part.id).value_or(Task{}).status == Status::done) done.push_back("- " + part.title);

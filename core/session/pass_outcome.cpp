@@ -36,20 +36,19 @@ RawJson with_terms(const Pass& pass) {
   return {json::encode(judgement)};
 }
 
-// With no attempt left, the findings go to a person with the work.
-void send_findings_back(const Session& session, const Pass& pass, Task& task) {
+}  // namespace
+
+void send_findings_back(const Pass& pass, Task& task, int attempt_limit) {
   const std::vector<Finding> serious = serious_findings(audit_of(pass));
   if (serious.empty() || (task.phase != Phase::verifying && task.status != Status::review)) return;
   if (pass.by_person) task.attempts = task.stagnant = 0;
-  if (!has_attempts_left(task, session.attempt_limit)) return;
+  if (!has_attempts_left(task, attempt_limit)) return;
   send_back(task,
             {.kind = SessionKind::fix,
              .problem = "an audit of the work has " + count_of(std::ssize(serious), "blocking finding"),
              .output = findings_in_words(serious)},
-            Phase::checks_failed, session.attempt_limit);
+            Phase::checks_failed, attempt_limit);
 }
-
-}  // namespace
 
 void record_outcome(Transaction& transaction, const Session& session, Task& task, const Changes& changes) {
   Pass pass = pass_of(transaction.ledger(), session.id);
@@ -62,7 +61,7 @@ void record_outcome(Transaction& transaction, const Session& session, Task& task
   pass.answer = {read_file(answer_file(RunDirectory{session.run_dir}))};
   if (pass.kind == SessionKind::judge) pass.answer = with_terms(pass);
   if (pass.kind == SessionKind::audit && pass.fix && pass.is_current(task, changes))
-    send_findings_back(session, pass, task);
+    send_findings_back(pass, task, session.attempt_limit);
   if (pass.kind == SessionKind::split && task.is_open())
     add_parts(transaction, task, json::decode<Split>(pass.answer.text), pass);
   save_pass(transaction, pass);

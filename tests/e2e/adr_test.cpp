@@ -45,3 +45,15 @@ TEST_CASE("under the gate, a rejected ADR goes back to the agent, and only an ap
   CHECK(world.ok({"adr", "approve", "2"})["task/phase"] == "merged");
   CHECK_THAT(world.sh("cat docs/adr/*"), Has("a database"));
 }
+
+TEST_CASE("a rejection that comes while the task is blocked still reaches its agent") {
+  const World world{decides_on_storage + "; test ! -e \"$SCRATCH/fail\"", "adr.gate = true"};
+  world.run();
+  world.release("fail");
+  CHECK(world.drudge({"task", "resume", "T-1", "--wait"}).state() == "BLOCKED/failed");
+  world.ok({"adr", "reject", "1", "--reason", "Use a database."});
+  fs::remove(world.scratch() / "fail");
+  CHECK(world.drudge({"task", "resume", "T-1", "--wait"})["status"] == "READY");
+  world.ok({"task", "run", "T-1", "--wait"});
+  CHECK(world.ok({"adr", "list"}).each("adrs", "title") == "Keep it in a database");
+}

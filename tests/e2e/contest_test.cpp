@@ -110,3 +110,27 @@ TEST_CASE("a contest holds its task's scope, and survives a stop and a power cut
   CHECK(world.phases() == "aborted accepted");
   CHECK(world.sh("cat work.txt; git rev-list --count main") == "good\ngood\n2");
 }
+
+TEST_CASE("the best candidate does not merge by itself with a blocker, or when its audit failed") {
+  const auto [answer, objection] =
+      GENERATE(table<std::string, std::string>({{"blocker", "Wrong"}, {"prose", "the audit failed"}}));
+  const Arena world{"", "merge.policy = 'auto'\nagent.plan_first = true"};
+  if (answer == "prose") write_file(world.scratch() / "blocker", "Looks fine to me.");
+  const Answer task = world.run("Do it", {"--candidates", "sloppy,sloppy"});
+  CHECK(task.state() == "REVIEW/awaiting_decision");
+  CHECK_THAT(task["reason"], Has(objection));
+  CHECK(task["sessions"] == "[]");
+  CHECK(world.show("T-1-sloppy").each("sessions", "kind") == "plan implement check audit");
+}
+
+TEST_CASE("a candidate with no login drops out, and under audit_fix the best one gets its findings") {
+  const Arena world{"if [ $1 = good ]; then " +
+                        prints(R"({"type": "refusal", "kind": "auth", "message": "Log in"})") +
+                        "exit 1; fi\nif grep -q Wrong \"$PROMPT\"; then echo mended > work.txt; fi",
+                    "merge.policy = 'auto'\nreview.audit_fix = true"};
+  const Answer task = world.run("Do it", {"--candidates", "good,sloppy"});
+  CHECK(task.state() == "DONE/merged");
+  CHECK_THAT(task["candidates/0/standing"], Has("Log in"));
+  CHECK(task.each("sessions", "kind") == "fix check audit");
+  CHECK(world.sh("cat work.txt") == "mended");
+}

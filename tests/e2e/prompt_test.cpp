@@ -55,6 +55,10 @@ TEST_CASE("a bad or stale edit is refused, and what was typed in the editor is k
   CHECK_THAT(refusal({"prompt", "restore", "implement", "7"}), Has("has no version 7"));
   CHECK_THAT(refusal({"prompt", "edit", "implement"}), Has("set EDITOR"));
 
+  world.env["DRUDGE_SESSION_ID"] = "some-agent";
+  CHECK_THAT(refusal({"prompt", "edit", "implement", "--text", "{{task}}"}), Has("an agent cannot"));
+  world.env.erase("DRUDGE_SESSION_ID");
+
   world.env["EDITOR"] = "sed -i 's/{{task}}/An hour of typing/'";
   const std::string hint = world.drudge({"prompt", "edit", "implement"})["hint"];
   CHECK_THAT(read_file(hint.substr(hint.find('/'))), Has("An hour of typing"));
