@@ -201,7 +201,11 @@ TEST_CASE("a tracked pull request gets a fix on its own branch, which stays afte
   world.pass(world.pull(1));
   world.sync_until("REVIEW/awaiting_decision", "T-2");
   CHECK(world.ok({"pr", "untrack", std::to_string(second)}).state() == "CANCELLED/aborted");
+  world.ok({"pause"});
   world.forge.check(pull.head, "ci", "failed");
+  world.sync_until_true([&] { return world.show()["phase"] == "paused"; });
+  CHECK(world.pull().head == pull.head);
+  world.ok({"task", "run", "T-1"});
   world.sync_until_true([&] { return world.pull().head != pull.head; });
   world.pass(world.pull_at_head());
   world.sync_until("DONE/merged");
