@@ -13,8 +13,6 @@
 namespace drudge {
 namespace {
 
-constexpr std::uintmax_t little_space = 500 * MiB;
-
 std::string check_git() {
   const std::string version = git_version();
   const Strings parts = split(version, '.');
@@ -25,37 +23,9 @@ std::string check_git() {
   return fmt::format("git {} at {}", version, find_program("git", current_environment())->string());
 }
 
-void check_ledger(Report& report, const fs::path& file) {
-  if (!fs::exists(file))
-    return report.add({"ledger", Diagnosis::warn, file.string() + " does not exist yet", "run: drudge init"});
-  LedgerHealth health;
-  const bool readable = report.probe("ledger", Diagnosis::fail, [&] {
-    health = inspect_ledger(file);
-    if (health.integrity != "ok")
-      throw Invalid{fmt::format("{} is damaged: {}", file.string(), health.integrity),
-                    Hint{"restore it from a backup"}};
-    return fmt::format("{} (mode {:04o}, integrity ok)", file.string(),
-                       static_cast<unsigned>(fs::status(file).permissions()));
-  });
-  if (!readable) return;
-  if ((fs::status(file).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none) {
-    report.add({"ledger-mode", Diagnosis::warn, "other users can read the ledger",
-                "run: " + shell_words({"chmod", "600", file})});
-  }
-  report.add(health.journal_mode == "wal" ? Check{"journal-mode", Diagnosis::ok, "wal"}
-                                          : Check{"journal-mode", Diagnosis::warn, health.journal_mode,
-                                                  "keep the ledger on a local disk"});
-}
-
-std::string check_disk(fs::path place) {
-  while (!fs::exists(place)) place = place.parent_path();
-  const std::uintmax_t available = fs::space(place).available;
-  std::string detail = fmt::format("{} MiB free on {}", available / MiB, place.string());
-  if (available < little_space) throw OutsideFailure{"only " + detail, Hint{"free some space"}};
-  return detail;
-}
-
 void check_project(Report& report, const fs::path& root, const Settings& settings) {
+  if (Check disk = check_disk("disk:project", root); disk.status != Diagnosis::ok)
+    report.add(std::move(disk));
   for (const RepositorySettings& repository : settings.repositories) {
     const Git git{below(root, repository.path)};
     report.probe("repository:" + repository.path, Diagnosis::fail, [&] {
@@ -92,13 +62,33 @@ void check_forge(Report& report, Context& context) {
   }
 }
 
-Report doctor(Context& context, const NoParameters&) {
+// They are not needed until the first one is refused, or there is a change to audit.
+void check_other_agents(Report& report, Context& context) {
+  const Settings& settings = context.settings();
+  Strings names = settings.agent.fallback;
+  if (!settings.review.audit_harness.empty() && !contains(names, settings.review.audit_harness))
+    names.push_back(settings.review.audit_harness);
+  std::erase(names, settings.agent.harness);
+  const fs::path root = context.project_root().value_or(context.caller().directory);
+  for (const std::string& name : names) {
+    report.probe("agent:" + name, Diagnosis::warn, [&] {
+      const Harness harness = choose_harness(PluginPath::standard(context.home()), settings, name);
+      return find_agent_program(harness, harness.describe({root, current_environment()}), root).string();
+    });
+  }
+}
+
+Report doctor(Context& asking, const NoParameters&) {
   Report report;
-  const PluginPath plugins = PluginPath::standard(context.home());
+  Caller caller = asking.caller();
+  caller.ledger = fs::weakly_canonical(fs::absolute(asking.ledger_file()));
   report.add({"sqlite", Diagnosis::ok, "SQLite " + sqlite::version()});
-  check_ledger(report, context.ledger_file());
+  const auto daemon = check_ledger(report, caller.ledger);
+  report.add(check_disk("disk", caller.ledger));
+  const DaemonsEyes eyes{report, daemon};
+  Context context{std::move(caller)};
+  const PluginPath plugins = PluginPath::standard(context.home());
   report.probe("adapter:git", Diagnosis::fail, check_git);
-  report.probe("disk", Diagnosis::warn, [&] { return check_disk(context.ledger_file()); });
   report.probe("plugins", Diagnosis::warn, [&] {
     Strings names;
     for (const PluginFile& file : plugins.files()) names.push_back(Plugin{file}.file().name);
@@ -116,6 +106,7 @@ Report doctor(Context& context, const NoParameters&) {
   });
   if (!has_settings) return report;
   check_sandbox_and_agent(report, context);
+  check_other_agents(report, context);
   if (const auto root = context.project_root()) check_project(report, *root, context.settings());
   if (context.project_root() && !context.settings().forge.is_local()) check_forge(report, context);
   return report;

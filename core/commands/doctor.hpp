@@ -2,6 +2,7 @@
 #pragma once
 
 #include "commands/context.hpp"
+#include "session/daemon_record.hpp"
 
 namespace drudge {
 
@@ -46,6 +47,22 @@ struct Report {
   }
 };
 BOOST_DESCRIBE_STRUCT(Report, (), (checks, failed, warnings, healthy))
+
+// The file, its backups and the logins that it has as refused. Returns its scheduler.
+std::optional<DaemonRecord> check_ledger(Report& report, const fs::path& file);
+Check check_disk(const std::string& name, fs::path place);
+
+// While one lives, this process has the variables that the scheduler started with, if one runs.
+class DaemonsEyes {
+ public:
+  DaemonsEyes(Report& report, const std::optional<DaemonRecord>& daemon);
+  DaemonsEyes(const DaemonsEyes&) = delete;
+  DaemonsEyes& operator=(const DaemonsEyes&) = delete;
+  ~DaemonsEyes();
+
+ private:
+  Environment own_;
+};
 
 // The sandbox, its limits and its hosts; the agent's program; and who is billed.
 void check_sandbox_and_agent(Report& report, Context& context);

@@ -61,7 +61,9 @@ void add_log(Page& page, const fs::path& file) {
 
 void add_session(Page& page, const Session& session) {
   page.line(describe_start(session));
-  if (!session.run_dir.empty()) {
+  if (!session.run_dir.empty() && !fs::exists(session.run_dir)) {
+    page.line(Cell{"  Its files are gone, as they are retention.days after a task has ended.", Tone::faint});
+  } else if (!session.run_dir.empty()) {
     const RunDirectory directory{session.run_dir};
     directory.read_events(0, [&](const AgentEvent& event) {
       if (const Row line = describe_event(event); !line.empty()) page.line(line);

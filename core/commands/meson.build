@@ -5,7 +5,7 @@ commands = declare_dependency(
     'bundles.cpp', 'configuring.cpp', 'parameter_schema.cpp', 'rights.cpp', 'tray.cpp',
     'adrs.cpp', 'contest_view.cpp', 'editor.cpp', 'hooks.cpp', 'prompts.cpp',
     'analytics.cpp', 'audit.cpp', 'backups.cpp', 'command.cpp', 'context.cpp', 'controlling.cpp', 'cost.cpp', 'deciding.cpp',
-    'define.cpp', 'demo.cpp', 'doctor.cpp', 'doctor_sandbox.cpp', 'drudgers.cpp', 'exporting.cpp',
+    'define.cpp', 'demo.cpp', 'doctor.cpp', 'doctor_machine.cpp', 'doctor_sandbox.cpp', 'drudgers.cpp', 'exporting.cpp',
     'follow.cpp', 'forges.cpp', 'holding.cpp', 'importing.cpp', 'init.cpp', 'inspecting.cpp', 'leases.cpp',
     'listing.cpp', 'logs.cpp', 'notifying.cpp', 'packets.cpp', 'page.cpp', 'planning.cpp', 'projects.cpp',
     'pulls.cpp', 'reporting.cpp', 'routing.cpp', 'running.cpp', 'sandboxes.cpp', 'schemas.cpp',

@@ -1,8 +1,9 @@
-// schema
+// schema and config schema
 #include "config/schemas.hpp"
 
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "config/settings_schema.hpp"
 
 namespace drudge {
 namespace {
@@ -97,9 +98,17 @@ Reply schema(Context& context, const Ask& given) {
   return reply_with(std::move(all), render_all);
 }
 
+Content config_schema(Context&, const NoParameters&) {
+  return {json::write(settings_schema(), json::Layout::indented) + "\n"};
+}
+
 }  // namespace
 
 void add_schemas(Commands& commands) {
+  commands.push_back(define({.name = "config schema",
+                             .help = "Print the JSON Schema of the settings files, for an editor",
+                             .survives_bad_settings = true},
+                            config_schema));
   commands.push_back(
       define({.name = "schema",
               .help = "Print or write the published JSON Schemas, or check a document against one",

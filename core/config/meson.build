@@ -32,6 +32,6 @@ config = declare_dependency(
   link_with: static_library('config',
     'credentials.cpp', 'load.cpp', 'notify.cpp', 'paths.cpp', 'schemas.cpp', 'settings.cpp', 'toml.cpp', 'validate.cpp', config_files,
     'deployments.cpp',
-    'setting_key.cpp', 'toml_edit.cpp',
+    'setting_key.cpp', 'settings_schema.cpp', 'toml_edit.cpp',
     dependencies: [model, toml], cpp_args: '-DVALIJSON_USE_EXCEPTIONS=1'),
 )

@@ -176,6 +176,9 @@ std::string normal_path(const std::string& path) {
 
 void validate(const Settings& settings) {
   const Rules rules{settings};
+  for (const auto& [key, days] : {std::pair{"backup.keep_days", settings.backup.keep_days},
+                                  std::pair{"retention.days", settings.retention.days}})
+    rules.require(days >= 0 && days <= 36500, key, "must be from 0 to 36500");
   for_each_member<Limits>([&](std::string_view key, auto member) {
     rules.not_negative(settings.limits.*member, fmt::format("limits.{}", key));
   });

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "ledger/backups.hpp"
 #include "ledger/migrations.hpp"
 #include "util/error.hpp"
 
@@ -63,7 +64,7 @@ Ledger::Ledger(const fs::path& file) : file_{existing_file(file)}, database_{fil
 bool Ledger::is_current() const { return version_of(database_) == schema_version(); }
 
 fs::path Ledger::lock_file(std::string_view name) const {
-  const fs::path directory = file_.string() + ".locks";
+  const fs::path directory = lock_folder(file_);
   make_private_directory(directory);
   return directory / name;
 }
@@ -77,8 +78,10 @@ void Ledger::migrate() {
   }
   Transaction transaction{*this, Transaction::AnyVersion{}};
   check_known(database_, file_);
-  for (const std::string_view step : migrations().subspan(version_of(database_)))
-    database_.execute(std::string{step});
+  const int version = version_of(database_);
+  if (version > 0 && version < schema_version())
+    back_up(file_, new_backup_path(file_, BackupKind::migration));
+  for (const std::string_view step : migrations().subspan(version)) database_.execute(std::string{step});
   database_.execute(
       fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, schema_version()));
   transaction.commit();

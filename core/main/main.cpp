@@ -13,6 +13,7 @@
 #include "pipeline/dispatch.hpp"
 #include "pipeline/forge/sync.hpp"
 #include "pipeline/hooks.hpp"
+#include "pipeline/housekeeping.hpp"
 #include "pipeline/notify.hpp"
 #include "pipeline/ship/deployments.hpp"
 #include "pipeline/ship/due_releases.hpp"
@@ -79,6 +80,7 @@ int run_internal(const std::string& role, const fs::path& ledger_file, const std
   if (role == "deployments") follow_deployments(site, project(), Look::due);
   if (role == "releases") release_what_is_due(site, project());
   if (role == "advance" || role == "show") show_on_forge(site, {subject});
+  if (role == "housekeeping") keep_house(site, load_machine_settings(site.home));
   if (role == "retry") retry_merge(site, {subject});
   if (role == "check") check_settings(site, subject);
   role == "hooks" ? run_hooks(site, project_named(site.ledger, subject)) : run_hooks_soon(site);

@@ -1,7 +1,7 @@
 pipeline = declare_dependency(
   dependencies: forge,
   link_with: static_library('pipeline',
-    'adrs.cpp', 'contest.cpp', 'hooks.cpp', 'ranking.cpp',
+    'adrs.cpp', 'contest.cpp', 'hooks.cpp', 'housekeeping.cpp', 'ranking.cpp',
     'advance.cpp', 'clashes.cpp', 'control.cpp', 'decide.cpp', 'dispatch.cpp', 'leases.cpp', 'merge.cpp',
     'next_step.cpp', 'polish.cpp', 'record.cpp', 'review.cpp', 'start.cpp', 'upkeep.cpp',
     'passes.cpp', 'forge/triage.cpp',

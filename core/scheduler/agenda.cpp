@@ -4,6 +4,7 @@
 #include <climits>
 #include <set>
 
+#include "ledger/backups.hpp"
 #include "ledger/events.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/listing.hpp"
@@ -46,6 +47,7 @@ class Planner {
     }
     look_at_hooks();
     if (situation_.may_start) {
+      look_at_housekeeping();
       look_at_waiting_merges();
       fill_drudgers();
     }
@@ -62,6 +64,8 @@ class Planner {
   std::int64_t mark_of(const Errand& errand) const {
     if (errand.role == Role::deployments || errand.role == Role::releases)
       return shipping_due_at(errand).value_or(Instant{}).time_since_epoch().count();
+    if (errand.role == Role::housekeeping)
+      return housekeeping_due_at(ledger_).value_or(Instant{}).time_since_epoch().count();
     if (errand.role != Role::sync)
       return errand.role == Role::retry ? 0 : last_event_of(ledger_, {errand.subject});
     const Poll poll = poll_of(ledger_, errand.project);
@@ -153,6 +157,12 @@ class Planner {
         agenda_.errands.push_back(errand);
       if (!is_hopeless(errand)) agenda_.is_busy = true;
     }
+  }
+
+  void look_at_housekeeping() {
+    const auto due = housekeeping_due_at(ledger_);
+    if (!due || *due > situation_.time) return agenda_.wake_by(due);
+    if (const Errand errand{Role::housekeeping, "-"}; is_due(errand, 0s)) agenda_.errands.push_back(errand);
   }
 
   // The user's checkout gives no event when it is cleared, so it is looked at ever less often.

@@ -47,8 +47,8 @@ pass_test = executable('pass-test', 'pass_test.cpp',
 )
 test('passes', pass_test, depends: [drudge, plugins], timeout: 600)
 
-report_test = executable('report-test', 'report_test.cpp',
-  dependencies: [test_main, world],
+report_test = executable('report-test', 'operations_test.cpp', 'report_test.cpp',
+  dependencies: [test_main, world, ledger],
   override_options: test_options,
 )
 test('reports', report_test, depends: [drudge, plugins], timeout: 300)
