@@ -8,6 +8,8 @@ TEST_CASE("in a browser, a task is added, queued, watched, answered, accepted an
     markup='<img src=x onerror=alert(1)>'
     if [ "$DRUDGE_SESSION_KIND" = ask ]; then
       echo '{"type": "result", "ok": true, "text": "It is **safe**."}'
+    elif [ "$DRUDGE_SESSION_KIND" = audit ]; then
+      cat "$SCRATCH/audit"
     elif ! grep -q 'Use teal' "$PROMPT"; then
       echo "reading $markup"; hold first; echo 'still reading'; hold second
       mkdir -p .drudge

@@ -8,7 +8,7 @@ const {drive, drudge, inspect} = require('./browser');
 
 const markup = '<img src=x onerror=alert(1)>';
 const title = `Paint ${markup}`;
-const release = (name) => fs.writeFileSync(`${process.env.SCRATCH}/${name}`, '');
+const write = (name, text = '') => fs.writeFileSync(`${process.env.SCRATCH}/${name}`, text);
 
 // Sets a webhook up, and gives the first notification that it gets.
 function firstNotification() {
@@ -22,6 +22,12 @@ function firstNotification() {
     });
   });
 }
+
+const finding = {
+  severity: 'nit', dimension: 'security', title: markup, body: 'Why?', path: 'a', line: 1, suggestion: '',
+};
+const audit = {summary: 'Fine.', recommendation: 'approve', findings: [finding]};
+write('audit', `${JSON.stringify({type: 'result', ok: true, text: JSON.stringify(audit)})}\n`);
 
 drive(async ({page, origin, press, open, see}) => {
   const notification = firstNotification();
@@ -46,14 +52,14 @@ drive(async ({page, origin, press, open, see}) => {
 
   const log = page.getByRole('log');
   await see(`reading ${markup}`, log);
-  release('first');
+  write('first');
   await see('still reading', log);
   assert.equal(drudge('task', 'show', 'T-1').phase, 'working');
   await showsNoMarkup();
   await inspect(page);
 
   await open('Needs you');
-  release('second');
+  write('second');
   await see(`Which colour? ${markup}`);
   await showsNoMarkup();
   await page.getByLabel('Your answer').fill('Use teal');
@@ -68,6 +74,11 @@ drive(async ({page, origin, press, open, see}) => {
   assert.deepEqual(await card.locator('.added code').allTextContents(), [markup, '-- a/dashes']);
   await showsNoMarkup();
   await inspect(page);
+  await card.getByRole('link', {name: 'Not audited'}).click();
+  await press('Run an audit');
+  await see(markup, page.locator('.panel li'));
+  await open('Needs you');
+  await see('Audit: approve, 1 finding', card);
   await page.emulateMedia({colorScheme: 'light'});
   await page.setViewportSize({width: 375, height: 700});
   await inspect(page);

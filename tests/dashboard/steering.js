@@ -71,6 +71,7 @@ async function changeSettings({page, press, open, see}) {
     await page.locator('[id="limits.attempts"]').fill(value);
     await press('Save');
   };
+  await page.locator('label[for="limits.attempts"]', {hasText: 'Sessions'}).waitFor();
   await set('many');
   await see('limits.attempts', page.getByRole('alert'));
   await set('7');

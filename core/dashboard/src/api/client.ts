@@ -37,15 +37,24 @@ export function pathOf(command: string): string {
   return command.replaceAll(' ', '/');
 }
 
-function post(command: string, parameters: Parameters): Promise<Response> {
+function post(command: string, parameters: Parameters, signal?: AbortSignal): Promise<Response> {
   const body = JSON.stringify(parameters, (_key, value: unknown) => value ?? undefined);
-  return request(pathOf(command), {method: 'POST', headers: {'Content-Type': 'application/json'}, body});
+  return request(pathOf(command), {
+    method: 'POST',
+    headers: {'Content-Type': 'application/json'},
+    body,
+    signal,
+  });
 }
 
 // A command that prints content gives a string.
-export async function call<T>(command: string, parameters: Parameters = {}): Promise<T> {
+export async function call<T>(
+  command: string,
+  parameters: Parameters = {},
+  signal?: AbortSignal,
+): Promise<T> {
   // It is the one route that is no command, and it takes only GET.
-  const response = await (command === 'whoami' ? request(command) : post(command, parameters));
+  const response = await (command === 'whoami' ? request(command) : post(command, parameters, signal));
   const isJson = response.headers.get('Content-Type')?.startsWith('application/json');
   return (await (isJson ? response.json() : response.text())) as T;
 }

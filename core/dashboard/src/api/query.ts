@@ -5,8 +5,9 @@ import {call, type Parameters, Refusal} from './client';
 import {connected, news} from './live';
 import {visible} from './stream';
 
-// Spending and an agent's silence raise no event.
+// Spending and an agent's silence raise no event, and a stream that is cut off looks like a quiet one.
 const pollEvery = 10_000;
+const patience = 60_000;
 const leastBetweenCalls = 100;
 
 export interface Options {
@@ -52,6 +53,7 @@ class Reader<T> extends Store<Answer<T>> {
           return error.status === 0 ? {data: this.value.data, error} : {error};
         },
       );
+      connected.set(answer.error?.status !== 0);
       if (this.expected === 0) this.set(answer);
       await new Promise((resolve) => setTimeout(resolve, leastBetweenCalls));
     }
@@ -70,7 +72,10 @@ class Reader<T> extends Store<Answer<T>> {
 
 export function useQuery<T>(command: string, parameters: Parameters = {}, options: Options = {}): Query<T> {
   const identity = JSON.stringify([command, parameters, options]);
-  const reader = useMemo(() => new Reader<T>(() => call(command, parameters)), [identity]);
+  const reader = useMemo(
+    () => new Reader<T>(() => call(command, parameters, AbortSignal.timeout(patience))),
+    [identity],
+  );
   const answer = useStore(reader);
   const reload = (): void => void reader.reload();
   useLayoutEffect(() => {
@@ -80,7 +85,7 @@ export function useQuery<T>(command: string, parameters: Parameters = {}, option
       if (isLive() && (!options.task || !tasks || tasks.includes(options.task))) reload();
     });
     const timer = setInterval(() => {
-      if (isLive() && (visible.value ? connected.value : options.background)) reload();
+      if (isLive() && (visible.value || options.background)) reload();
     }, pollEvery);
     return () => {
       unsubscribe();

@@ -13,6 +13,7 @@ export interface Follower<T> {
   broken?: (why: Refusal) => void;
 }
 
+const shortestWait = 250;
 const longestWait = 5000;
 
 async function* blocksOf(response: Response): AsyncGenerator<string[]> {
@@ -58,10 +59,12 @@ export function follow<T>(
   }
 
   async function keepReading(signal: AbortSignal): Promise<void> {
-    for (let wait = 250; !signal.aborted; wait = Math.min(wait * 2, longestWait)) {
+    for (let wait = shortestWait; !signal.aborted; wait = Math.min(wait * 2, longestWait)) {
       const why: unknown = await read(signal).catch((failure: unknown) => failure);
       if (signal.aborted) return;
-      follower.broken?.(why instanceof Refusal ? why : new Refusal('the stream has ended'));
+      // A proxy may end a quiet stream, so only a failure to connect again is news.
+      if (why instanceof Refusal) follower.broken?.(why);
+      else wait = shortestWait;
       await new Promise((resolve) => setTimeout(resolve, wait));
     }
   }

@@ -22,16 +22,16 @@ function stopAll(): void {
   );
 }
 
+// The buttons need no answer from `status`, so they are there even when it fails.
 export function Controls(): JSX.Element {
   const {data} = useShared().overview;
   const isConnected = useStore(connected);
-  if (!data) return <span class="grow" />;
-  const {IN_PROGRESS: working = 0, READY: queued = 0} = data.tasks_by_status;
+  const {IN_PROGRESS: working = 0, READY: queued = 0} = data?.tasks_by_status ?? {};
   const [tone, state] = !isConnected
     ? ['bad', 'Offline']
-    : data.draining
+    : data?.draining
       ? ['attention', 'Draining']
-      : data.paused
+      : data?.paused
         ? ['attention', 'Paused']
         : working > 0
           ? ['good', 'Running']
@@ -39,13 +39,17 @@ export function Controls(): JSX.Element {
   return (
     <>
       <span class="grow clip">
-        <i class={`dot ${tone}`} />
-        <strong>{state}</strong>
-        <span class="faint wide counts">
-          {working} in progress · {queued.toLocaleString('en')} queued
-        </span>
+        {data && (
+          <>
+            <i class={`dot ${tone}`} />
+            <strong>{state}</strong>
+            <span class="faint wide counts">
+              {working} in progress · {queued.toLocaleString('en')} queued
+            </span>
+          </>
+        )}
       </span>
-      {data.paused ? (
+      {data?.paused ? (
         <Button icon="play" label="Unpause" onClick={() => call('unpause')}>
           <span class="wide">Unpause</span>
         </Button>

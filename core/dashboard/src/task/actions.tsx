@@ -85,7 +85,7 @@ function button(action: Action, task: Task): JSX.Element | null {
             )
           }
         >
-          Cancel
+          Cancel task
         </Button>
       );
     default:

@@ -9,6 +9,7 @@ import {Markdown} from '../ui/markdown';
 import {Actions} from './actions';
 import {Changes} from './changes';
 import {Evidence} from './evidence';
+import {Output} from './output';
 import {Reply} from './reply';
 
 function Reason({task}: {task: Task}): JSX.Element {
@@ -19,9 +20,17 @@ function Reason({task}: {task: Task}): JSX.Element {
       </div>
     );
   const [first = '', ...output] = task.reason.trim().split('\n');
+  const last = task.sessions.at(-1);
   return (
     <>
-      {first && <p>{sentence(first)}</p>}
+      {first && (
+        <p class={task.phase === 'awaiting_decision' ? 'faint' : ''}>
+          {sentence(first)
+            .split('`')
+            .map((part, index) => (index % 2 ? <code>{part}</code> : part))}
+        </p>
+      )}
+      {last?.outcome === 'failed' && <Output key={last.id} id={task.id} session={last.number} />}
       {output.length > 0 && (
         <pre class="output" tabIndex={0}>
           {output.join('\n')}
@@ -36,18 +45,23 @@ function Reason({task}: {task: Task}): JSX.Element {
   );
 }
 
+function GiveUp({task}: {task: Task}): JSX.Element {
+  return (
+    <span class="aside-buttons">
+      <Actions task={task} offer={['rerun', 'cancel']} />
+    </span>
+  );
+}
+
 function Review({task, withDiff}: {task: Task; withDiff?: boolean}): JSX.Element {
   const [draft] = useDraft(`reply:${task.id}`);
   const [replying, setReplying] = useState(draft !== '');
   const [title = '', ...body] = task.summary.trim().split('\n');
   return (
     <>
-      {task.summary && (
-        <div class="summary">
-          <Markdown text={body.join('\n').trim() || title} />
-        </div>
-      )}
+      {task.summary && <Markdown text={body.join('\n').trim() || title} />}
       <Evidence task={task} />
+      <Reason task={task} />
       {withDiff && task.changes.length > 0 && <Changes task={task} room={24} />}
       {replying && task.actions.includes('retry') ? (
         <Reply task={task} focus={draft === ''}>
@@ -61,8 +75,7 @@ function Review({task, withDiff}: {task: Task; withDiff?: boolean}): JSX.Element
           {task.actions.includes('retry') && (
             <Button onClick={() => setReplying(true)}>Request changes</Button>
           )}
-          <span class="grow" />
-          <Actions task={task} offer={['rerun', 'cancel']} />
+          <GiveUp task={task} />
         </div>
       )}
     </>
@@ -76,13 +89,12 @@ export function awaitsPerson(task: Task): boolean {
 export function Decision({task, withDiff}: {task: Task; withDiff?: boolean}): JSX.Element {
   return (
     <div class="stack">
-      <Reason task={task} />
+      {!task.actions.includes('accept') && <Reason task={task} />}
       {task.actions.includes('accept') ? (
         <Review task={task} withDiff={withDiff} />
       ) : awaitsPerson(task) ? (
         <Reply task={task}>
-          <span class="grow" />
-          <Actions task={task} offer={['rerun', 'cancel']} />
+          <GiveUp task={task} />
         </Reply>
       ) : (
         <div class="row">

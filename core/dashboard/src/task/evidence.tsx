@@ -138,9 +138,9 @@ export function Evidence({task}: {task: Task}): JSX.Element {
         pass={tests}
         verdict={() => [doubtful, 'Tests were weakened']}
       />
-      <Fact look={['cost', 'plain']}>
+      <li class="spent">
         {cost(task)} · {compact(task.tokens ?? 0)} tokens
-      </Fact>
+      </li>
     </ul>
   );
 }

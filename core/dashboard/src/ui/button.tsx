@@ -47,7 +47,8 @@ export function Button({onClick, look, icon, label, disabled, children}: Props):
       title={label}
       aria-busy={busy}
       disabled={disabled}
-      onClick={() => run(onClick)}
+      // The second half of a double click could hit the Accept of a card that has just moved up.
+      onClick={(event) => (look === 'primary' && event.detail > 1) || run(onClick)}
     >
       {icon && <Icon name={icon} />}
       {children}

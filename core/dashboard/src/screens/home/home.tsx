@@ -40,6 +40,8 @@ function Card({need}: {need: Need}): JSX.Element {
   );
 }
 
+// On this page a link does the command's job.
+const adrHint = '; see: drudge adr list';
 const groups = ['Questions', 'Changes to accept', 'Stuck'];
 
 function groupOf({status, phase}: Need): string | undefined {
@@ -72,7 +74,13 @@ function Needs({overview}: {overview: Overview}): JSX.Element {
       {warnings.slice(0, 5).map((text) => (
         <div key={text} class="notice attention">
           <Icon name="alert" />
-          <p>{sentence(text)}</p>
+          {text.endsWith(adrHint) ? (
+            <p>
+              <a href={address('adrs')}>{text.slice(0, -adrHint.length)}</a>
+            </p>
+          ) : (
+            <p>{sentence(text)}</p>
+          )}
         </div>
       ))}
       {needs.length === 0 && (

@@ -3,19 +3,22 @@ import type {JSX} from 'preact';
 import {useState} from 'preact/hooks';
 import {call, type Parameters, Refusal} from '../../api/client';
 import {Button, useWork} from '../../ui/button';
+import {Select} from '../../ui/form';
 import {Problem} from '../../ui/states';
 import {tell} from '../../ui/toast';
+import type {Schema} from './schema';
 
 interface Props {
   name: string;
   value: unknown;
+  schema: Schema;
   // The file and line that set it; nothing for a default.
   origin?: string;
   // The project and the scope.
   where: Parameters;
 }
 
-export function Setting({name, value, origin, where}: Props): JSX.Element {
+export function Setting({name, value, schema, origin, where}: Props): JSX.Element {
   const [typed, setTyped] = useState<string>();
   const [refusal, setRefusal] = useState<Refusal>();
   const [busy, run] = useWork((failure) => setRefusal(Refusal.from(failure)));
@@ -43,7 +46,12 @@ export function Setting({name, value, origin, where}: Props): JSX.Element {
     >
       <label for={name}>
         <span class="mono">{name}</span>
-        {origin && <small title={origin}>Set in {origin.split('/').at(-1)}</small>}
+        <small>{schema.description}</small>
+        {origin && (
+          <small class="active" title={origin}>
+            Set in {origin.split('/').at(-1)}
+          </small>
+        )}
       </label>
       <div class="row">
         {typeof value === 'boolean' ? (
@@ -53,6 +61,13 @@ export function Setting({name, value, origin, where}: Props): JSX.Element {
             role="switch"
             checked={value !== busy}
             onChange={() => run(() => set({value: String(!value)}))}
+          />
+        ) : schema.enum ? (
+          <Select
+            label={name}
+            value={text}
+            options={schema.enum.map((choice) => [choice, choice])}
+            onChange={(choice) => run(() => set({value: choice}))}
           />
         ) : (
           <input

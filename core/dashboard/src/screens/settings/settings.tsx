@@ -1,6 +1,6 @@
 // Every setting that `config show` has, by its table.
 import type {JSX} from 'preact';
-import {useState} from 'preact/hooks';
+import {useMemo, useState} from 'preact/hooks';
 import type {Parameters} from '../../api/client';
 import {useQuery} from '../../api/query';
 import {words} from '../../format';
@@ -8,6 +8,7 @@ import {ProjectPicker, useChosenProject} from '../../shell/project_picker';
 import {Search, Select} from '../../ui/form';
 import {Panel, Screen} from '../../ui/parts';
 import {Empty, Loaded} from '../../ui/states';
+import {type Schema, schemaAt} from './schema';
 import {Setting} from './setting';
 import {Transfer} from './transfer';
 
@@ -47,9 +48,13 @@ function flattened(name: string, value: unknown): [string, unknown][] {
 }
 
 function Tables({shown, search, where}: {shown: Shown; search: string; where: Parameters}): JSX.Element {
+  const text = useQuery<string>('config schema', {}, {version: ''}).data ?? '{}';
+  const schema = useMemo(() => JSON.parse(text) as Schema, [text]);
   const tables = new Map(firstTables.map((name): [string, [string, unknown][]] => [name, []]));
   for (const [name, value] of Object.entries(shown.settings)) {
-    const entries = flattened(name, value).filter(([key]) => key.includes(search.trim().toLowerCase()));
+    const entries = flattened(name, value).filter(([key]) =>
+      `${key} ${schemaAt(schema, key).description ?? ''}`.toLowerCase().includes(search.trim().toLowerCase()),
+    );
     const table = entries[0]?.[0] === name ? 'general' : name;
     tables.set(table, [...(tables.get(table) ?? []), ...entries]);
   }
@@ -61,7 +66,14 @@ function Tables({shown, search, where}: {shown: Shown; search: string; where: Pa
         <Panel key={table} title={words(table)}>
           <div>
             {entries.map(([name, value]) => (
-              <Setting key={name} name={name} value={value} origin={shown.origins[name]} where={where} />
+              <Setting
+                key={name}
+                name={name}
+                value={value}
+                schema={schemaAt(schema, name)}
+                origin={shown.origins[name]}
+                where={where}
+              />
             ))}
           </div>
         </Panel>
@@ -90,7 +102,9 @@ export function Settings(): JSX.Element {
         <Select label="Where to save" value={scope} options={scopes} onChange={setScope} />
       </div>
       <Loaded query={useQuery<Shown>('config show', {project})}>
-        {(shown) => <Tables shown={shown} search={search} where={{project, scope: scope || undefined}} />}
+        {(shown) => (
+          <Tables key={project} shown={shown} search={search} where={{project, scope: scope || undefined}} />
+        )}
       </Loaded>
     </Screen>
   );

@@ -2,6 +2,7 @@
 import type {JSX} from 'preact';
 import {download} from '../../api/client';
 import {words} from '../../format';
+import {Output} from '../../task/output';
 import {Button} from '../../ui/button';
 import {useLines} from '../../ui/lines';
 import {Loading, Problem} from '../../ui/states';
@@ -13,7 +14,7 @@ const terminalCodes = /\x1b\[[\d;]*[A-Za-z]/g;
 
 type AgentEvent =
   | {type: 'start'; session: number; kind: string; harness?: string | null}
-  | {type: 'outcome'; outcome: string; error: string}
+  | {type: 'outcome'; session: number; outcome: string; error: string}
   | {type: 'text' | 'notice'; text: string}
   | {type: 'tool'; name: string; input: string}
   | {type: 'step'; stage: string; command: string}
@@ -24,7 +25,7 @@ function clipped(text: string, most = longestLine): string {
   return text.length > most ? `${plain}…` : plain;
 }
 
-function draw(event: AgentEvent, key: number): JSX.Element | null {
+function draw(id: string, event: AgentEvent, key: number): JSX.Element | null {
   switch (event.type) {
     case 'start':
       return (
@@ -62,10 +63,13 @@ function draw(event: AgentEvent, key: number): JSX.Element | null {
       );
     case 'outcome':
       return (
-        <p key={key} class={event.outcome === 'finished' ? 'good' : 'bad'}>
-          {words(event.outcome)}
-          {event.error && `: ${clipped(event.error)}`}
-        </p>
+        <div key={key}>
+          <p class={event.outcome === 'finished' ? 'good' : 'bad'}>
+            {words(event.outcome)}
+            {event.error && `: ${clipped(event.error)}`}
+          </p>
+          {event.outcome !== 'finished' && <Output id={id} session={event.session} />}
+        </div>
       );
     default:
       return null;
@@ -73,7 +77,11 @@ function draw(event: AgentEvent, key: number): JSX.Element | null {
 }
 
 export function Log({id}: {id: string}): JSX.Element {
-  const {lines, isReady, isCut, error} = useLines({command: 'task runlog', parameters: {id}, draw});
+  const {lines, isReady, isCut, error} = useLines<AgentEvent>({
+    command: 'task runlog',
+    parameters: {id},
+    draw: (event, key) => draw(id, event, key),
+  });
   if (error) return <Problem refusal={error} />;
   if (!isReady) return <Loading />;
   return (
