@@ -302,7 +302,10 @@ TEST_CASE("files of Git LFS are pushed with the branch", "[gitea]") {
 
 TEST_CASE("the chosen candidate's pull request waits for its ADR, and its merge runs the hook", "[once]") {
   const Hosted world{forge_kinds().front(),
-                     adds_a_line + "mkdir -p docs/adr; echo '# Use lines' > docs/adr/1.md",
+                     R"(if [ "$DRUDGE_SESSION_KIND" = audit ]; then
+                          echo '{"summary": "Fine", "recommendation": "approve", "findings": []}'; exit
+                        fi
+                        echo working; mkdir -p docs/adr; echo '# Use lines' > docs/adr/1.md)",
                      R"(merge.policy = 'auto'
                         adr.gate = true
                         hooks.note = {on = ['merge'], run = 'echo "$DRUDGE_COMMIT" >> "$SCRATCH/noted"'})"};
