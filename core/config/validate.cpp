@@ -202,6 +202,10 @@ void validate(const Settings& settings) {
   rules.paths(settings.merge.protected_, "merge.protected");
   check_variables(rules, settings, settings.agent.env, "agent.env");
   check_variables(rules, settings, settings.release.env, "release.env");
+  rules.each(
+      settings.agent.env, "agent.env",
+      [&](const std::string& name) { return !contains(settings.release.env, name); },
+      "is in release.env, so only a release's agent may have it");
   check_hosts(rules, settings.release.allow_hosts, "release.allow_hosts");
   rules.require(is_tag_name(settings.release.tag_prefix + "1.0.0"), "release.tag_prefix",
                 "does not make a tag's name");

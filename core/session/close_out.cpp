@@ -18,6 +18,7 @@
 #include "session/pass_outcome.hpp"
 #include "session/releasing.hpp"
 #include "util/json_codec.hpp"
+#include "util/secrets.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
@@ -43,6 +44,11 @@ class CloseOut {
         changes_{changes_of(site.ledger, session_.task_id)} {}
 
   void run() {
+    if (session_.kind == SessionKind::release) {
+      const Plan plan = directory_.read_plan();
+      for (const auto& entry : select(current_environment(), plan.withheld_variables))
+        add_known_secret(entry.second);
+    }
     offset_ = directory_.read_events(0, [&](const AgentEvent& event) { findings_.digest.add(event); });
     findings_.ending = directory_.read_ending();
     findings_.workspace = paths_.workspace(drudger_.slot);

@@ -95,6 +95,7 @@ Draft begin_draft(const Site& site, const Project& project, Task task, Changes c
                 .variables = settings.agent.env,
                 .withheld_variables = settings.withheld_env,
                 .limits = settings.limits};
+  std::ranges::copy(settings.release.env, std::back_inserter(draft.plan.withheld_variables));
   for (const RepositorySettings& repository : settings.repositories) {
     require_tools(project.git(repository.path));
     const auto change = std::ranges::find(draft.changes, repository.path, &Change::repository);

@@ -136,6 +136,10 @@ std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, Gateway&
   if (plan.earlier_session) end_strays(*plan.earlier_session);
   const Sandbox& sandbox = gateway.sandbox();
   if (plan.stale_sandbox) retire(plan, plugins, directory, journal);
+  // A release's credentials must meet nothing that another Session has left, nor be left for the next.
+  const fs::path after_release = paths.drudger(plan.slot) / "after-release";
+  const bool starts_afresh = plan.kind == SessionKind::release || fs::exists(after_release);
+  if (starts_afresh) demolish(sandbox);
   make_usable(sandbox, paths);
 
   for (const std::string& path : plan.earlier_repositories) {
@@ -149,11 +153,18 @@ std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, Gateway&
     Bench& bench =
         benches.emplace_back(Bench{repository, worktree_in(sandbox, paths, plan.slot, repository.path)});
     check_out(bench.worktree, repository, earlier, directory);
+    if (starts_afresh) bench.worktree.git().run({"clean", "-ffdxq"});
     fill(bench, plan, gateway, journal);
     clear_handback(bench.worktree.path());
   }
   if (benches.front().worktree.path() != paths.workspace(plan.slot))
     clear_handback(paths.workspace(plan.slot));
+  if (plan.kind == SessionKind::release) {
+    fs::create_directories(after_release.parent_path());
+    write_file(after_release, "");
+  } else if (starts_afresh) {
+    fs::remove(after_release);
+  }
   return benches;
 }
 

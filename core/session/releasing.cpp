@@ -36,6 +36,8 @@ void fit_to_release(const Site& site, const Project& project, Draft& draft) {
   draft.session.prompt_version = draft.prompt.version;
   AgentPlan& agent = *draft.plan.agent;
   if (settings.agent.permissions == Permissions::auto_) agent.permissions = Access::full;
+  std::erase_if(agent.variables,
+                [&](const std::string& name) { return contains(settings.withheld_env, name); });
   for (const std::string& name : settings.release.env) {
     if (!variable(name)) {
       settings.refuse("release.env", fmt::format("release.env names {}, which is not set", name),

@@ -77,6 +77,11 @@ Environment command_environment(const Plan& plan) {
 
 Environment agent_environment(const Plan& plan, Environment commands) {
   commands.merge(passed_in(plan, plan.agent->variables));
+  if (plan.kind != SessionKind::release) return commands;
+  // Those of release.env are withheld from all else, and only they are in both lists.
+  for (const std::string& name : plan.agent->variables) {
+    if (contains(plan.withheld_variables, name)) commands.merge(select(current_environment(), {name}));
+  }
   return commands;
 }
 

@@ -81,6 +81,7 @@ TEST_CASE("failures share an open fix, and fixes that keep failing wait for a pe
   enqueue(world);
   world.ok({"work"});
   CHECK(world.list().each("deployments", "fix_task_id") == "T-3 T-3 T-2");
+  CHECK(world.sql("SELECT count(*) FROM task_context WHERE task_id = 'T-3'") == "2");
 }
 
 TEST_CASE("a failure that a later commit has put right needs no Task") {

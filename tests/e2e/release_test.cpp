@@ -108,9 +108,14 @@ TEST_CASE("an agent releases by the project's procedure, which is kept for the n
   CHECK(contains(world.run_file(0, "prompt.txt", "T-3"),
                  "### playbook from the last release\nEdit VERSION first."));
   world.set_agent("echo v2.0.1 > .drudge/RELEASE.md");
-  const Answer again = world.ok({"task", "resume", "T-3", "-m", "Take the next one", "--wait"});
+  world.sh("git config tag.gpgSign true && git config gpg.program false");
+  CHECK(world.drudge({"task", "resume", "T-3", "-m", "Take the next one", "--wait"}).state() ==
+        "BLOCKED/tool");
+  world.sh("git config tag.gpgSign false");
+  const Answer again = world.ok({"task", "resume", "T-3", "--wait"});
+  CHECK(again.each("sessions", "kind") == "release release");
   CHECK(again.state() == "DONE/released");
-  CHECK(again["decisions/1/reason"] == "release run");
+  CHECK(again["decisions/2/reason"] == "release run");
   CHECK(world.sh("git tag --points-at main") == "v2.0.1");
   CHECK(world.ok({"replay", "T-3"})["consistent"] == "true");
 }

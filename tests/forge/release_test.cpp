@@ -38,7 +38,10 @@ TEST_CASE("a release is made and notified exactly once, although drudge is kille
   CHECK(world.forge.writes().back().ends_with("git-receive-pack"));
   push_commit(world, "fix: come later");
   // Gitea may refuse the first request, while it is busy with the tag.
-  wait_until([&] { kill_at_next_write(world); return releases(world)["all"] != "[]"; });
+  wait_until([&] {
+    kill_at_next_write(world);
+    return releases(world)["all"] != "[]";
+  });
   const Strings writes = world.forge.writes();
   CHECK(raised(world).empty());
 
@@ -77,12 +80,16 @@ TEST_CASE("a release that CI has made meanwhile is taken as it is") {
 TEST_CASE("a release run's commits go through a pull request, and a later merge releases itself", "[once]") {
   const Hosted world{
       GENERATE(from_range(forge_kinds())),
-      adds_a_line + "echo v1.0.0 > .drudge/RELEASE.md; git add -A; git commit -qm 'feat: work'",
+      adds_a_line + "echo v1.0.0-rc.1 > .drudge/RELEASE.md; git add -A; git commit -qm 'feat: work'",
       "release.auto = true"};
   world.ok({"release", "run"});
   world.forge.merge("maintainer", world.pull_at_head().number);
-  const Answer done = world.sync_until("DONE/released");
-  CHECK(world.as_maintainer("main", "git rev-parse v1.0.0^{commit}") == done["changes/0/merged"]);
+  world.forge.drop_reply(1);
+  start_daemon(world);
+  const Answer done = world.wait_for_state("DONE/released");
+  CHECK(world.forge.has_misbehaved());
+  world.ok({"daemon", "stop"});
+  CHECK(world.as_maintainer("main", "git rev-parse v1.0.0-rc.1^{commit}") == done["changes/0/merged"]);
 
   world.forge.merge("maintainer", world.open_pull("T-2").number);
   world.ok({"work"});

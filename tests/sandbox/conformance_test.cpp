@@ -141,14 +141,18 @@ TEST_CASE("only listed servers can be reached, and task status names the others"
 
 TEST_CASE("only the agent of a release reaches its hosts, and has its variables") {
   const WebServer registry{"127.0.0.2", "registry"};
-  const std::string tries = fmt::format("curl -fs -m 5 {} || echo no; echo ${{KEY:-none}}", registry.host());
+  const std::string tries =
+      fmt::format("curl -fs -m 5 {} || echo no; echo ${{KEY:-none}} $(cat ~/left built/left 2>/dev/null)",
+                  registry.host());
   Enclosed world{
-      tries + "; echo 1 > VERSION; echo v1.0.0 > .drudge/RELEASE.md",
+      tries +
+          "; mkdir -p built; echo left | tee ~/left > built/left; echo built > .gitignore; echo v1.0.0 > "
+          ".drudge/RELEASE.md",
       fmt::format("release = {{env = ['KEY'], allow_hosts = ['{}']}}\n[[repositories]]\nverify = ['''{}''']",
                   registry.host(), tries)};
-  world.env["KEY"] = "yes";
+  world.env["KEY"] = "open-sesame-4711";
   world.ok({"release", "run", "--wait"});
-  CHECK(world.said() == "registry\nyes");
+  CHECK(world.said() == "registry\n[secret]");
   CHECK_THAT(world.run_file(1, "verify.log"), Has("\nno\nnone\n"));
   CHECK(world.accept().state() == "DONE/released");
   world.run();

@@ -16,13 +16,16 @@ namespace drudge {
 namespace {
 
 constexpr Duration longest_rest = 1h;
+// So that a new table does not act on a merge of long ago.
+constexpr Duration oldest_merge = 24h;
 
 void take_up_landings(Ledger& ledger, const Project& project, const std::vector<DeploymentTable>& tables) {
   for (const Landing& landing : landings_in(ledger, project.id)) {
     if (landing.followed || tables.empty()) continue;
     Transaction transaction{ledger};
     for (const DeploymentTable& table : tables) {
-      if (table.repository != landing.repository || (!table.branch.empty() && table.branch != landing.branch))
+      if (landing.created < now() - oldest_merge || table.repository != landing.repository ||
+          (!table.branch.empty() && table.branch != landing.branch))
         continue;
       save_deployment(transaction, {.project_id = project.id,
                                     .name = table.name,
@@ -94,16 +97,21 @@ class Visit {
       return close(found->state, "");
     deployment_.state = DeploymentState::building;
     if (found->state != DeploymentState::failed) return wait_or_give_up("");
-    if (const Commit tip = base_tip(); !tip.empty() && tip != deployment_.commit) {
-      if (platform.find(address, tip).value_or(FoundDeployment{}).state == DeploymentState::live)
-        return close(DeploymentState::failed, fmt::format("the later commit {} is live", abbreviated(tip)));
-    }
+    if (const Commit tip = base_tip();
+        !tip.empty() && tip != deployment_.commit && is_live(platform, address, tip))
+      return close(DeploymentState::failed, fmt::format("the later commit {} is live", abbreviated(tip)));
     const std::string log = log_of(platform, address, found->id);
     Transaction transaction{site_.ledger};
     deployment_.fix_task_id = fix_task_for(transaction, deployment_, table_, log);
     end(transaction, deployment_, DeploymentState::failed,
         fmt::format("{} is to fix it", *deployment_.fix_task_id));
     transaction.commit();
+  }
+
+  static bool is_live(const Platform& platform, const PlatformAddress& address, const Commit& commit) try {
+    return platform.find(address, commit).value_or(FoundDeployment{}).state == DeploymentState::live;
+  } catch (const ForgeFailure&) {
+    return false;
   }
 
   // As it was last fetched.
@@ -170,10 +178,11 @@ std::vector<Deployment> chosen(const Ledger& ledger, ProjectId project, Look loo
     std::erase_if(deployments, [](const Deployment& each) { return each.next_at > now(); });
     return deployments;
   }
-  constexpr int recent = 100;
-  std::set<std::string> names;
+  constexpr int recent = 20;
+  std::set<std::string> live;
   for (Deployment& each : deployments_in(ledger, project, recent)) {
-    if (names.insert(each.name).second && each.state == DeploymentState::unknown)
+    if (each.state == DeploymentState::live) live.insert(each.name);
+    if (each.state == DeploymentState::unknown && !live.contains(each.name))
       deployments.push_back(std::move(each));
   }
   return deployments;

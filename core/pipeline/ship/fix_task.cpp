@@ -43,6 +43,16 @@ Task ticket_for(const Deployment& deployment) {
   return task;
 }
 
+void attach_log(Transaction& transaction, const TaskId& task, const Deployment& deployment,
+                const std::string& log) {
+  Excerpt excerpt;
+  excerpt.add(log);
+  const std::string body =
+      fmt::format("{}\n{}", deployment.url, trim(log).empty() ? "The log is empty." : excerpt.text());
+  attach_context(transaction, task,
+                 {sha256(body), "deployment log of " + abbreviated(deployment.commit), 0, body.size()}, body);
+}
+
 }  // namespace
 
 std::string in_words(const Deployment& deployment) {
@@ -57,18 +67,21 @@ std::string key_of(const Deployment& deployment) {
 TaskId fix_task_for(Transaction& transaction, const Deployment& deployment, const DeploymentTable& table,
                     const std::string& log) {
   const Ledger& ledger = transaction.ledger();
-  if (const auto shared = fix_under_way(ledger, deployment)) return *shared;
+  if (const auto shared = fix_under_way(ledger, deployment)) {
+    attach_log(transaction, *shared, deployment, log);
+    raise(transaction, {Occasion::job_failed, "job_failed:failed:" + key_of(deployment),
+                        fmt::format("The {} deployment of {} has failed too.\n{}\n{} has its log.",
+                                    deployment.name, deployment.task_id, deployment.url, *shared),
+                        *shared});
+    return *shared;
+  }
   Task task = ticket_for(deployment);
   if (const auto imported = find_seeded_task(ledger, task.seed_key)) return imported->id;
   const bool is_queued = !is_hopeless(ledger, deployment, table.fixes);
   if (is_queued) queue(task);
   add_task(transaction, task);
 
-  Excerpt excerpt;
-  excerpt.add(log);
-  const std::string body =
-      fmt::format("{}\n{}", deployment.url, trim(log).empty() ? "The log is empty." : excerpt.text());
-  attach_context(transaction, task.id, {sha256(body), "deployment log", 0, body.size()}, body);
+  attach_log(transaction, task.id, deployment, log);
   const Occasion occasion = is_queued ? Occasion::job_failed : Occasion::needs_human;
   raise(transaction,
         {occasion, fmt::format("{}:failed:{}", name_of(occasion), key_of(deployment)),

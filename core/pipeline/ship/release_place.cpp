@@ -97,7 +97,7 @@ std::string ReleasePlace::publish(const Release& release) const {
   const Forge& api = forge_->api();
   const auto ask = [&]() -> std::optional<std::string> {
     for (const forge::Release& known : api.releases()) {
-      if (known.tag == release.tag && !known.draft) return known.url;
+      if (known.tag == release.tag) return known.url;
     }
     return std::nullopt;
   };

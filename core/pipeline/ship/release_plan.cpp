@@ -25,7 +25,7 @@ void check(const ReleaseRequest& request) {
                 Hint{"write one such as v1.2.0"}};
 }
 
-// One that is on its way, or one that has failed with its tag already out and is still what is asked for.
+// One that is on its way, or one that has failed with its tag already out.
 std::optional<Release> begun_release(const Ledger& ledger, ProjectId project, const ReleasePlan& plan,
                                      const ReleaseRequest& request,
                                      const std::map<std::string, Commit>& tags) {
@@ -35,7 +35,8 @@ std::optional<Release> begun_release(const Ledger& ledger, ProjectId project, co
     throw Conflict{fmt::format("cannot release {}: {} is not finished", request.tag, release.tag),
                    Hint{"finish it with: drudge release publish"}};
   }
-  auto failed = find_release(ledger, project, plan.repository, plan.tag.value_or(plan.previous.value_or("")));
+  auto failed = find_release(ledger, project, plan.repository,
+                             request.tag.empty() ? plan.previous.value_or("") : request.tag);
   return failed && !failed->published_at && tags.contains(failed->tag) ? failed : std::nullopt;
 }
 

@@ -27,9 +27,8 @@ FileLock lock_releases(const Ledger& ledger, ProjectId project) {
 }
 
 void complete_release(Ledger& ledger, const Project& project, const ReleasePlace& place, Release& release) {
-  // A Task's release goes on with its Task.
   const auto store = [&](std::optional<Instant> retry_at) {
-    release.retry_at = release.task_id ? std::nullopt : retry_at;
+    release.retry_at = retry_at;
     Transaction transaction{ledger};
     save_release(transaction, release);
     transaction.commit();
