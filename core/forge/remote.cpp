@@ -94,7 +94,10 @@ void push_tag(const Connection& forge, const std::string& tag) {
   const Finished finished =
       talk(forge, {"push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", "--", forge.remote(),
                    fmt::format("refs/tags/{0}:refs/tags/{0}", tag)});
-  if (!finished.ok()) fail(forge, "push the tag " + tag, finished);
+  if (!finished.ok() &&
+      !contains(list_remote_tags(forge),
+                fmt::format("{}\trefs/tags/{}\n", forge.git().run({"rev-parse", "refs/tags/" + tag}), tag)))
+    fail(forge, "push the tag " + tag, finished);
 }
 
 void fetch_bases(Site& site, const Project& project, const Task& task) {

@@ -84,15 +84,15 @@ TEST_CASE("a release run's commits go through a pull request, and a later merge 
       "release.auto = true"};
   world.ok({"release", "run"});
   world.forge.merge("maintainer", world.pull_at_head().number);
-  world.forge.drop_reply(1);
+  world.forge.special("dropEachNewReply");
   start_daemon(world);
   const Answer done = world.wait_for_state("DONE/released");
-  CHECK(world.forge.has_misbehaved());
-  world.ok({"daemon", "stop"});
+  CHECK(contains(world.sql("SELECT data FROM events WHERE type = 'task.blocked'"), "tool"));
   CHECK(world.as_maintainer("main", "git rev-parse v1.0.0-rc.1^{commit}") == done["changes/0/merged"]);
 
   world.forge.merge("maintainer", world.open_pull("T-2").number);
-  world.ok({"work"});
+  wait_until([&] { return world.sql("SELECT count(published_at) FROM releases") == "2"; });
+  CHECK(releases(world).each("all", "tag") == "v0.1.0 v1.0.0-rc.1");
   CHECK(world.ok({"release", "list"}).each("releases", "actor") == "release.auto tester");
   CHECK(world.as_maintainer("main", "git tag --points-at HEAD") == releases(world)["all/0/tag"]);
 }
