@@ -27,6 +27,16 @@ void remove_side_files(const fs::path& file) {
   for (const char* ending : side_files) fs::remove(file.string() + ending);
 }
 
+// Those of backups that were killed.
+void remove_abandoned_drafts(const fs::path& folder) {
+  std::error_code gone;
+  for (const auto& entry : fs::directory_iterator{folder, gone}) {
+    if (contains(entry.path().extension().native(), ".partial") &&
+        entry.last_write_time(gone) < fs::file_time_type::clock::now() - 24h)
+      fs::remove(entry, gone);
+  }
+}
+
 // A checked copy of a database, beside the place that it is meant for. It is removed unless it is moved
 // there.
 class Draft {
@@ -85,7 +95,9 @@ std::vector<FileLock> keep_others_out(const fs::path& ledger_file) {
 
 bool is_sound(const fs::path& ledger_file) try {
   return inspect_ledger(ledger_file).integrity == "ok";
-} catch (const Error&) {
+} catch (const Error& error) {
+  // Another program's database, or a newer drudge's ledger, is not damaged.
+  if (!contains(error.hint(), "restore")) throw;
   return false;
 }
 
@@ -132,6 +144,7 @@ std::vector<Backup> list_backups(const fs::path& ledger_file) {
 void back_up(const fs::path& ledger_file, const fs::path& copy) {
   if (fs::exists(fs::symlink_status(copy)))
     throw Conflict{fmt::format("cannot back up to {}: it exists", copy.string()), Hint{"name a new file"}};
+  remove_abandoned_drafts(folder_of(ledger_file));
   const Draft draft{copy};
   draft.fill_from(ledger_file);
   draft.move_to(copy);

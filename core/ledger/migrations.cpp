@@ -33,7 +33,7 @@ CREATE INDEX tasks_by_project_status ON tasks (project_id, status);
 CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
 CREATE INDEX tasks_in_queue ON tasks (priority, place) WHERE status = 'READY' AND NOT early;
 CREATE INDEX tasks_in_project_queue ON tasks (project_id, priority, place) WHERE status = 'READY' AND NOT early;
-CREATE INDEX tasks_between_sessions ON tasks (updated_at) WHERE phase IN ('planning', 'verifying', 'retrying', 'merging');
+CREATE INDEX tasks_between_sessions ON tasks (updated_at) WHERE phase IN ('verifying', 'retrying', 'merging');
 CREATE INDEX tasks_in_line ON tasks (line_place) WHERE line_place IS NOT NULL;
 
 CREATE TABLE task_counts (
@@ -252,6 +252,8 @@ CREATE INDEX queued_comments ON effects (repository) WHERE state != 'published';
 )sql";
 
 constexpr std::string_view pass_schema = R"sql(
+DROP INDEX tasks_between_sessions;
+CREATE INDEX tasks_between_sessions ON tasks (updated_at) WHERE phase IN ('planning', 'verifying', 'retrying', 'merging');
 CREATE TABLE passes (
   serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
   task_id TEXT NOT NULL COLLATE NOCASE REFERENCES tasks (id) ON DELETE CASCADE,

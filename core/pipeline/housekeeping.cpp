@@ -5,6 +5,7 @@
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
+#include "util/log.hpp"
 #include "util/untrusted.hpp"
 
 namespace drudge {
@@ -47,7 +48,11 @@ Pruned find_aged(const Ledger& ledger, const Settings& machine) {
 void remove_aged(const Pruned& aged) {
   for (const fs::path& backup : aged.backups) fs::remove(backup);
   for (const fs::path& directory : aged.run_dirs) {
-    remove_tree(directory);
+    try {
+      remove_tree(directory);
+    } catch (const fs::filesystem_error& error) {
+      log(LogLevel::warn, error.what());
+    }
     std::error_code holds_more;
     fs::remove(directory.parent_path(), holds_more);
   }

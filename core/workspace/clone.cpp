@@ -43,11 +43,12 @@ void copy_hooks(const fs::path& from, const fs::path& to) {
 // The git directories of submodules stay from Task to Task, but not what would run a program.
 void disarm_modules(const Git& origin, const fs::path& folder) {
   if (!has_type(folder, fs::file_type::directory)) return remove_tree(folder);
-  if (has_type(folder / "HEAD", fs::file_type::not_found) || folder.parent_path().filename() == ".git") {
+  if (has_type(folder / "HEAD", fs::file_type::not_found)) {
     for (const auto& entry : fs::directory_iterator{folder}) disarm_modules(origin, entry);
     return;
   }
-  for (const char* name : {"hooks", "commondir", "config.worktree"}) remove_tree(folder / name);
+  keep_only(folder, {"HEAD", "index", "sharedindex.*", "objects", "refs", "packed-refs", "shallow", "config",
+                     "modules", "lfs"});
   const fs::path settings = folder / "config";
   write_anew(settings, has_type(settings, fs::file_type::regular) ? plain_settings(origin, settings) : "");
   disarm_modules(origin, folder / "modules");

@@ -157,7 +157,8 @@ TEST_CASE("an older ledger is backed up before it is migrated") {
   world.sh(shell_words(
       {"sqlite3", world.home() / "ledger.sqlite",
        std::string{migrations().front()} + "PRAGMA application_id = 0x64726467; PRAGMA user_version = 1"}));
-  for (int i = 0; i < 2; ++i) world.add("Work");
+  world.add("Work");
+  CHECK(world.run()["status"] == "REVIEW");
   CHECK(world.sh("sqlite3 ~/.drudge/backups/*-migration.sqlite 'PRAGMA user_version'") == "1");
   world.ok({"restore", world.ok({"backup", "--list"})["backups/0/path"]});
   CHECK(world.ok({"task", "list"})["count"] == "0");

@@ -207,7 +207,13 @@ void leave_queue(Round& round, Task& task) {
   for (PullLink& link : pulls_of(ledger, task.id)) {
     if (link.care == Care::merged || link.care == Care::settled || !may_be_queued(link)) continue;
     const Forge& api = round.forges.to(link.repository).api();
-    api.edit_pull(link.number, {.dequeue = true});
+    std::string refusal;
+    try {
+      api.edit_pull(link.number, {.dequeue = true});
+    } catch (const ForgeFailure& failure) {
+      if (failure.is_general()) throw;
+      refusal = failure.what();
+    }
     // An open Task hears of its merge as of any other.
     const auto pulls = task.is_open() ? std::vector<forge::Pull>{} : api.pulls({link.number}, true);
     Transaction transaction{ledger};
@@ -218,6 +224,11 @@ void leave_queue(Round& round, Task& task) {
       task.reason = fmt::format("it was cancelled too late: the merge queue had merged {}", link.url);
       save_task(transaction, task, "task.updated");
       raise(transaction, about_task(Occasion::needs_human, task, "too_late:" + link.url));
+    } else if (!refusal.empty()) {
+      raise(transaction, {Occasion::needs_human, "needs_human:dequeue:" + link.url,
+                          fmt::format("{} is no longer to merge, but may still be in the merge queue: {}\n{}",
+                                      task.id, link.url, refusal),
+                          task.id});
     }
     save_pull(transaction, link);
     transaction.commit();
