@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ledger/forge_links.hpp"
+#include "ledger/parts.hpp"
 #include "ledger/passes.hpp"
 #include "ledger/rows.hpp"
 #include "ledger/sessions.hpp"
@@ -44,6 +45,7 @@ void hand_pass_to(Transaction& transaction, Pass pass, const TaskId& other) {
 
 Charge charge_of(const Ledger& ledger, const Task& task) {
   Charge charge{total_spend(sessions_for(ledger, task.candidate_of.value_or(task.id)))};
+  charge.cost_usd = charge.cost_usd + cost_of_other_parts(ledger, task);
   if (!task.candidate_of || !task.is_open()) return charge;
   const Spend own = total_spend(sessions_of(ledger, task.id));
   const std::vector<Task> sharers = open_candidates_of(ledger, *task.candidate_of);

@@ -10,10 +10,19 @@ namespace drudge {
 namespace {
 
 constexpr std::size_t most_terms = 50;
+constexpr int deepest_list = 6;
 
 std::string basis_of(const Ticket& ticket) {
   return sha256(json::encode(Strings{ticket.title, ticket.objective, ticket.description, ticket.acceptance,
                                      join(ticket.acceptance_criteria, "\n")}));
+}
+
+// A checkbox is a term with all that stands below it. A plain item may hold checkboxes.
+void add_checkboxes(Strings& terms, std::string_view markdown, int depth) {
+  for (const TodoItem& item : open_items(markdown)) {
+    if (item.has_box) terms.push_back(clip(trim(item.title + "\n" + item.details), 4 * KiB));
+    if (!item.has_box && depth > 1) add_checkboxes(terms, item.details, depth - 1);
+  }
 }
 
 template <class Holds>
@@ -60,9 +69,9 @@ Strings acceptance_terms(const Ticket& ticket) {
     if (!contains(terms, term)) terms.push_back(term);
   };
   std::ranges::for_each(ticket.acceptance_criteria, add);
-  for (const TodoItem& item : open_items(ticket.description)) {
-    if (item.has_box) add(item.title);
-  }
+  Strings boxes;
+  add_checkboxes(boxes, ticket.description, deepest_list);
+  std::ranges::for_each(boxes, add);
   // A longer list is judged all the same, with its tail as one term.
   if (terms.size() > most_terms) {
     terms[most_terms - 1] = join({terms.begin() + most_terms - 1, terms.end()}, "; ");

@@ -1,9 +1,11 @@
 #include "pipeline/control.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "ledger/changes.hpp"
 #include "ledger/events.hpp"
+#include "ledger/parts.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/relations.hpp"
 #include "model/lifecycle.hpp"
@@ -113,6 +115,12 @@ void cancel_task(Site& site, const TaskId& id, const std::string& actor, const s
                     {.decision = Verdict::cancel, .actor = actor, .reason = reason});
     block_dependants(transaction, task, "cancelled");
   });
+  // The last go first, so that none is blocked by the end of another.
+  const std::vector<Task> parts = parts_of(site.ledger, id);
+  for (const Task& part : std::views::reverse(parts)) {
+    if (get_task(site.ledger, part.id).is_open())
+      cancel_task(site, part.id, actor, fmt::format("{} was cancelled", id));
+  }
   advance_all(site, Busy::wait);
 }
 

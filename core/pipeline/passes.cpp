@@ -5,15 +5,18 @@
 #include "forge/remote.hpp"
 #include "ledger/changes.hpp"
 #include "ledger/forge_links.hpp"
+#include "ledger/parts.hpp"
 #include "ledger/passes.hpp"
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
 #include "model/test_guard.hpp"
 #include "pipeline/advance.hpp"
+#include "pipeline/merge.hpp"
 #include "session/owed_pass.hpp"
 #include "session/parts.hpp"
 #include "session/pass_draft.hpp"
 #include "util/json_codec.hpp"
+#include "util/log.hpp"
 #include "util/secrets.hpp"
 #include "workspace/repository.hpp"
 
@@ -37,12 +40,10 @@ void check_split(const Ledger& ledger, const Task& task, const Changes& changes)
     throw Conflict{fmt::format("cannot split {}: its work has begun", task.id),
                    Hint{"run: " + next_command(task)}};
   }
-  const Passes passes = passes_of(ledger, task.id);
-  const Pass* earlier = latest_done(passes, SessionKind::split);
-  for (const Part& part :
-       earlier == nullptr ? Split{}.parts : json::decode<Split>(earlier->answer.text).parts) {
-    if (!find_task(ledger, part.id)) continue;
-    throw Conflict{fmt::format("cannot split {} again: {} is one of its parts", task.id, part.id),
+  if (const auto whole = whole_of(task))
+    throw Conflict{fmt::format("cannot split {}: it is itself a part of {}", task.id, *whole)};
+  if (const std::vector<Task> parts = parts_of(ledger, task.id); !parts.empty()) {
+    throw Conflict{fmt::format("cannot split {} again: {} is one of its parts", task.id, parts.front().id),
                    Hint{"to split it anew, first remove its parts with: drudge task rm ID"}};
   }
 }
@@ -57,7 +58,8 @@ void check_request(const Ledger& ledger, const Task& task, const Changes& change
   if (request.kind != SessionKind::judge && request.kind != SessionKind::audit) return;
   // What it found could no longer hold the merge back.
   if (task.status == Status::accepted) refuse_in_state(verb, task);
-  if (std::ranges::none_of(changes, &Change::has_work)) {
+  const bool judges_parts = request.kind == SessionKind::judge && !parts_of(ledger, task.id).empty();
+  if (!judges_parts && std::ranges::none_of(changes, &Change::has_work)) {
     const std::string next = next_command(task);
     throw Conflict{fmt::format("cannot {} {}: it has no commits", verb, task.id),
                    Hint{next.empty() ? "" : "run: " + next}};
@@ -70,24 +72,43 @@ void check_request(const Ledger& ledger, const Task& task, const Changes& change
   }
 }
 
+bool is_checked(const Changes& changes, const Settings& settings) {
+  return std::ranges::all_of(changes, [&](const Change& change) {
+    return !change.needs_merging() ||
+           (change.polished && (change.verified == change.head || !has_verify_commands(changes, settings)));
+  });
+}
+
 }  // namespace
 
 Draft draft_start(const Site& site, const Project& project, Task task, Changes changes, Starter starter) {
   const auto owed = owed_pass(site.ledger, project.settings, task, changes);
-  if (!owed) return draft_agent_session(site, project, std::move(task), std::move(changes), starter);
-  check_gates(site.ledger, task, project.settings, starter);
-  task.move_to(owed->kind == SessionKind::plan ? Phase::planning : Phase::verifying);
-  Draft draft = draft_pass(site, project, std::move(task), std::move(changes), *owed, starter);
-  draft.session.dispatched = starter == Starter::scheduler;
-  return draft;
+  if (owed && is_checked(changes, project.settings)) {
+    check_gates(site.ledger, task, project.settings, starter);
+    Task started = task;
+    started.move_to(owed->kind == SessionKind::plan ? Phase::planning : Phase::verifying);
+    try {
+      Draft draft = draft_pass(site, project, std::move(started), changes, *owed, starter);
+      draft.session.dispatched = starter == Starter::scheduler;
+      return draft;
+    } catch (const Invalid& error) {
+      if (owed->kind != SessionKind::plan) throw;
+      log(LogLevel::warn, fmt::format("{} starts with no plan: {}", task.id, error.what()));
+    }
+  }
+  return draft_agent_session(site, project, std::move(task), std::move(changes), starter);
 }
 
 bool launch_pass(Site& site, const Project& project, const Task& task, const Changes& changes,
                  const PassRequest& request, Starter starter) {
   PassRequest fitted = request;
-  fitted.fix = request.fix && !is_in_a_fork(site.ledger, task);
+  const bool is_foreign = is_in_a_fork(site.ledger, task);
+  fitted.fix = request.fix && !is_foreign;
   try {
-    return try_launch(site, project, draft_pass(site, project, task, changes, fitted, starter)).has_value();
+    Draft draft = draft_pass(site, project, task, changes, fitted, starter);
+    if (is_foreign && !draft.plan.sandbox.traits.isolated)
+      throw Conflict{"work from a fork is read only in a sandbox, or on a person's word"};
+    return try_launch(site, project, std::move(draft)).has_value();
   } catch (const Error& error) {
     if (const auto* held = dynamic_cast<const HeldBack*>(&error); held != nullptr && held->only_waits())
       throw;
@@ -102,12 +123,17 @@ bool launch_pass(Site& site, const Project& project, const Task& task, const Cha
 Session start_pass(Site& site, const TaskId& id, PassRequest request, Starter starter) {
   advance_all(site, Busy::skip);
   const TaskLock lock{site.ledger, id};
-  const Task task = settle(site, lock, id);
-  const Changes changes = changes_of(site.ledger, id);
-  check_request(site.ledger, task, changes, request);
+  Task task = settle(site, lock, id);
+  Changes changes = changes_of(site.ledger, id);
   const Project project = project_of(site, task);
+  // A person's own commits are part of the work.
+  if (task.status == Status::review) yield_to_person(site, project.root, task, changes);
+  for (Change& change : changes) {
+    if (task.phase == Phase::taken) refresh(project.git(change.repository), change);
+  }
+  check_request(site.ledger, task, changes, request);
   if (changes.empty()) fetch_bases(site, project, task);
-  request.by_person = true;
+  request.by_person = starter == Starter::person;
   return launch(site, project, draft_pass(site, project, task, changes, request, starter));
 }
 
@@ -120,7 +146,6 @@ std::optional<Pass> split_checklist(Site& site, const TaskId& id, PassRequest re
   if (split.parts.empty()) return std::nullopt;
   for (int number = 1; sequence == Sequence::one_by_one && number < std::ssize(split.parts); ++number)
     split.parts[number].after = {number};
-  request.by_person = true;
   Pass pass = new_pass(std::move(request), task, changes);
   Transaction transaction{site.ledger};
   add_parts(transaction, task, std::move(split), pass);

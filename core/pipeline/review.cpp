@@ -52,6 +52,7 @@ void request_review(Site& site, const Project& project, Facts facts) {
   if (!is_pushed && touched_files(project, facts.changes, {}).empty()) {
     Transaction transaction{site.ledger};
     task.move_to(Phase::no_changes, "the work changes no file");
+    tell_objections(passes_of(site.ledger, task.id), task, facts.changes);
     save_task(transaction, task, "task.review");
     raise(transaction, about_task(Occasion::review_ready, task, std::to_string(last_event(site.ledger))));
     return transaction.commit();

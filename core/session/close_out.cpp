@@ -17,6 +17,7 @@
 #include "session/liveness.hpp"
 #include "session/pass_outcome.hpp"
 #include "session/releasing.hpp"
+#include "session/untouched.hpp"
 #include "util/json_codec.hpp"
 #include "util/secrets.hpp"
 #include "workspace/repository.hpp"
@@ -96,6 +97,7 @@ class CloseOut {
         });
     for (const Worktree& worktree : worktrees) {
       const Change* change = change_in(worktree);
+      if (session_.is_read_only()) discard_if_touched(worktree, directory_);
       clean(worktree, change);
       if (change != nullptr && session_.writes() && !change->has_work())
         delete_branch(worktree.origin(), change->branch, change->head);

@@ -2,7 +2,7 @@ session_dependencies = [ledger, plugin, workspace]
 session = declare_dependency(
   dependencies: session_dependencies,
   link_with: static_library('session',
-    'answering.cpp', 'owed_pass.cpp', 'parts.cpp', 'pass_draft.cpp', 'pass_outcome.cpp',
+    'answering.cpp', 'owed_pass.cpp', 'parts.cpp', 'pass_draft.cpp', 'pass_outcome.cpp', 'untouched.cpp',
     'agent_files.cpp', 'agent_run.cpp', 'allowance.cpp', 'briefing.cpp', 'casting.cpp', 'choices.cpp',
     'close_out.cpp', 'collect.cpp', 'daemon_record.cpp', 'draft.cpp', 'enclosure.cpp', 'excerpt.cpp',
     'follow_ups.cpp', 'gates.cpp', 'gateway.cpp', 'handback.cpp', 'journal.cpp', 'last_good.cpp',

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ledger/parts.hpp"
 #include "ledger/passes.hpp"
 #include "ledger/shipping.hpp"
 #include "model/answers.hpp"
@@ -18,8 +19,14 @@ bool has_had(const Passes& passes, SessionKind kind, const Task& task, const Cha
 std::string objection(Passes passes, SessionKind kind, const Task& task, const Changes& changes) {
   std::erase_if(passes,
                 [&](const Pass& pass) { return pass.kind != kind || !pass.is_current(task, changes); });
-  if (const Pass* done = latest_done(passes, kind)) return objection_of(*done);
   if (passes.empty()) return {};
+  // Only a person may have the same work looked at again until the objection goes.
+  std::optional<std::string> standing;
+  for (const Pass& pass : passes) {
+    if (pass.state == PassState::done && (pass.by_person || standing.value_or("").empty()))
+      standing = objection_of(pass);
+  }
+  if (standing) return *standing;
   return fmt::format("the {} failed: {}", name_of(kind), clip(first_line(passes.back().error), 300));
 }
 
@@ -41,8 +48,14 @@ std::optional<PassRequest> owed_pass(const Ledger& ledger, const Settings& setti
                          !has_had(passes_of(ledger, task.id), SessionKind::plan, task, changes);
     return is_owed ? std::optional{PassRequest{SessionKind::plan}} : std::nullopt;
   }
-  if (task.order || std::ranges::none_of(changes, &Change::needs_merging)) return std::nullopt;
+  if (task.order) return std::nullopt;
   const Passes passes = passes_of(ledger, task.id);
+  if (std::ranges::none_of(changes, &Change::needs_merging)) {
+    // Its parts have done the work, and were judged only on their own terms.
+    const bool is_owed = settings.review.judge && !parts_of(ledger, task.id).empty() &&
+                         !has_had(passes, SessionKind::judge, task, changes);
+    return is_owed ? std::optional{PassRequest{SessionKind::judge}} : std::nullopt;
+  }
   // Candidates are ranked by their audits, as they are, so one harness makes all of them.
   PassRequest audit = configured_audit(settings);
   audit.fix = audit.fix && !task.candidate_of;

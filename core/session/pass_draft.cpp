@@ -3,35 +3,59 @@
 #include <algorithm>
 
 #include "ledger/forge_links.hpp"
+#include "ledger/parts.hpp"
 #include "ledger/passes.hpp"
 #include "ledger/sessions.hpp"
-#include "ledger/tasks.hpp"
 #include "model/answers.hpp"
 #include "session/answering.hpp"
 #include "session/briefing.hpp"
 #include "session/prompt.hpp"
 #include "session/recap.hpp"
-#include "util/json_codec.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
 namespace {
 
 constexpr std::size_t longest_diff = 96 * KiB;
+constexpr std::size_t shortest_share = 512;
 constexpr std::size_t longest_note = 16 * KiB;
+
+// Each file gets an equal share of the room, and what the short ones leave goes to the long ones.
+std::string shortened(std::string_view patch) {
+  std::vector<std::string_view> files;
+  while (!patch.empty()) {
+    files.push_back(patch.substr(0, patch.find("\ndiff --git ")));
+    patch.remove_prefix(std::min(files.back().size() + 1, patch.size()));
+  }
+  std::ranges::sort(files, {}, &std::string_view::size);
+  std::string text;
+  std::size_t left = files.size();
+  for (const std::string_view file : files) {
+    if (text.size() >= longest_diff) break;
+    text += clip(file, std::max(shortest_share, (longest_diff - text.size()) / left--)) + "\n";
+  }
+  return text;
+}
 
 std::string describe_diff(const Project& project, const Changes& changes, Pass& pass) {
   std::string files;
   std::string patch;
+  Strings commands;
   for (const Change& change : changes) {
     if (!change.has_work()) continue;
     files += diff_of(project.git(change.repository), change, "--stat=200");
     patch += diff_of(project.git(change.repository), change, "--patch");
+    commands.push_back(fmt::format("`git diff {} HEAD -- PATH`{}", change.base,
+                                   change.repository == "." ? "" : " in " + change.repository));
   }
-  if (patch.empty()) return "Nothing has been changed.";
+  if (patch.empty()) return "It has no commits of its own.";
   pass.truncated = patch.size() > longest_diff;
-  return fenced("diff", to_utf8(clip(files, longest_note) + "\n" + clip(patch, longest_diff))) +
-         (pass.truncated ? "\n\nThe diff is cut short. Read the other files that it lists." : "");
+  const std::string text =
+      fenced("diff", to_utf8(clip(files, longest_note) + "\n" + (pass.truncated ? shortened(patch) : patch)));
+  return text + (pass.truncated
+                     ? fmt::format("\n\nThe longest files' diffs are cut short. Read those files, or run {}.",
+                                   join(commands, " or "))
+                     : "");
 }
 
 std::string describe_terms(const Strings& terms) {
@@ -72,15 +96,32 @@ std::string describe_history(const Ledger& ledger, const Task& task) {
   return fenced("history", join(parts, "\n\n"));
 }
 
+// Empty when there are none.
+std::string merged_parts(const Ledger& ledger, const Task& task) {
+  Strings titles;
+  for (const Task& part : parts_of(ledger, task.candidate_of.value_or(task.id))) {
+    if (part.status == Status::done) titles.push_back("- " + part.title);
+  }
+  return titles.empty() ? ""
+                        : "## Parts that are done\nThese were split off, and are merged already.\n\n" +
+                              fenced("parts", join(titles, "\n"));
+}
+
+std::string describe_ticket(const Ledger& ledger, const Settings& settings, const Task& task) {
+  const std::string context = fenced_context(brief_agent(ledger, task, settings.limits).context);
+  Strings sections{task.is_from_forge() ? fenced("task", describe_task(task)) : describe_task(task),
+                   context.empty() ? "" : "## Context\n" + context, merged_parts(ledger, task)};
+  std::erase(sections, "");
+  return join(sections, "\n\n");
+}
+
 std::string pass_prompt(const Ledger& ledger, const Project& project, Draft& draft) {
   const Settings& settings = project.settings;
-  const std::string context = fenced_context(brief_agent(ledger, draft.task, settings.limits).context);
-  std::map<std::string, std::string> values{
-      {"task", describe_task(draft.task) + (context.empty() ? "" : "\n\n## Context\n" + context)},
-      {"terms", describe_terms(draft.pass->terms)},
-      {"checks", describe_checks(ledger, settings, draft.changes)},
-      {"labels", join(settings.triage.labels, ", ")},
-      {"question", draft.pass->question}};
+  std::map<std::string, std::string> values{{"task", describe_ticket(ledger, settings, draft.task)},
+                                            {"terms", describe_terms(draft.pass->terms)},
+                                            {"checks", describe_checks(ledger, settings, draft.changes)},
+                                            {"labels", join(settings.triage.labels, ", ")},
+                                            {"question", draft.pass->question}};
   const Strings used = placeholders(draft.prompt.text);
   if (contains(used, "diff")) values["diff"] = describe_diff(project, draft.changes, *draft.pass);
   if (contains(used, "history")) values["history"] = describe_history(ledger, draft.task);
@@ -129,18 +170,10 @@ std::string notes_from_passes(const Ledger& ledger, const Task& task) {
     notes += "\n## A plan\nAnother agent read the code and proposed this. Follow it where it holds up.\n\n" +
              fenced("plan", clip(answer_in_words(*plan), longest_note)) + "\n";
   }
-  const Passes of_whole = task.candidate_of ? passes_of(ledger, *task.candidate_of) : passes;
-  const Pass* split = latest_done(of_whole, SessionKind::split);
-  Strings done;
-  for (const Part& part : split == nullptr ? Split{}.parts : json::decode<Split>(split->answer.text).parts) {
-    if (find_task(ledger, part.id).value_or(Task{}).status == Status::done) done.push_back("- " + part.title);
-  }
-  if (done.empty()) return notes;
-  return notes +
-         "\n## Parts that are done\nThese were split off, and are merged. See that they work together, and "
-         "do "
-         "only what is left. If nothing is, change nothing.\n\n" +
-         fenced("parts", join(done, "\n")) + "\n";
+  if (const std::string parts = merged_parts(ledger, task); !parts.empty())
+    notes += "\n" + parts +
+             "\n\nSee that they work together, and do only what is left. If nothing is, change nothing.\n";
+  return notes;
 }
 
 }  // namespace drudge

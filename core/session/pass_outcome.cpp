@@ -18,22 +18,32 @@ constexpr int most_interruptions = 3;
 
 bool is_cut_short(const Ledger& ledger, const Session& session, const Task& task) {
   if (session.outcome != Outcome::interrupted) {
-    const auto ending = RunDirectory{session.run_dir}.read_ending();
-    return session.refusal ||
-           (ending && (ending->cause == Cause::stopped || ending->cause == Cause::ceiling));
+    const Cause cause = RunDirectory{session.run_dir}.read_ending().value_or(Ending{}).cause;
+    // A stop that leaves the Task where it is would otherwise be undone at once.
+    return session.refusal || cause == Cause::ceiling ||
+           (cause == Cause::stopped && task.phase != session.phase_before);
   }
-  return std::ranges::count_if(sessions_of(ledger, task.id),
-                               [&](const Session& other) {
-                                 return other.kind == session.kind && other.outcome == Outcome::interrupted;
-                               }) +
-             1 <
-         most_interruptions;
+  int in_a_row = 0;
+  for (const Session& other : sessions_of(ledger, task.id))
+    in_a_row = other.id == session.id || other.outcome == Outcome::interrupted ? in_a_row + 1 : 0;
+  return in_a_row < most_interruptions;
 }
 
 RawJson with_terms(const Pass& pass) {
   auto judgement = json::decode<Judgement>(pass.answer.text);
   for (TermVerdict& verdict : judgement.verdicts) verdict.term = pass.terms.at(verdict.number - 1);
   return {json::encode(judgement)};
+}
+
+// A run directory that has lost its answer must not keep the Session from being closed.
+void take_answer(Pass& pass, const RunDirectory& directory) try {
+  pass.answer = {json::write(json::parse(read_file(answer_file(directory)), "its answer"))};
+  if (pass.kind == SessionKind::judge) pass.answer = with_terms(pass);
+  pass.state = PassState::done;
+} catch (const std::exception& error) {
+  pass.answer = {};
+  pass.state = PassState::failed;
+  pass.error = full_text(error);
 }
 
 }  // namespace
@@ -55,17 +65,16 @@ void record_outcome(Transaction& transaction, const Session& session, Task& task
   if (session.outcome != Outcome::finished) {
     pass.state = is_cut_short(transaction.ledger(), session, task) ? PassState::cut_short : PassState::failed;
     pass.error = session.error;
-    return save_pass(transaction, pass);
+  } else {
+    take_answer(pass, RunDirectory{session.run_dir});
   }
-  pass.state = PassState::done;
-  pass.answer = {read_file(answer_file(RunDirectory{session.run_dir}))};
-  if (pass.kind == SessionKind::judge) pass.answer = with_terms(pass);
+  if (pass.state != PassState::done) return save_pass(transaction, pass);
   if (pass.kind == SessionKind::audit && pass.fix && pass.is_current(task, changes))
     send_findings_back(pass, task, session.attempt_limit);
   if (pass.kind == SessionKind::split && task.is_open())
     add_parts(transaction, task, json::decode<Split>(pass.answer.text), pass);
   save_pass(transaction, pass);
-  if (task.phase == Phase::awaiting_decision)
+  if (task.phase == Phase::awaiting_decision || task.phase == Phase::no_changes)
     tell_objections(passes_of(transaction.ledger(), task.id), task, changes);
 }
 

@@ -8,6 +8,7 @@
 #include "session/excerpt.hpp"
 #include "session/layout.hpp"
 #include "session/leftovers.hpp"
+#include "session/untouched.hpp"
 #include "session/variables.hpp"
 #include "util/secrets.hpp"
 #include "util/untrusted.hpp"
@@ -162,12 +163,13 @@ class Stages {
   // it.
   Ending get_answer() {
     std::string prompt = read_file(directory_.prompt());
+    mark_untouched(directory_);
     for (bool is_last = false;; is_last = true) {
       Ending ending = work(prompt);
       if (!ending.is_clean() || !ending.problem.empty()) return ending;
       const Reading reading = read_answer(directory_, plan_);
       if (reading.complaint.empty()) {
-        write_file(answer_file(directory_), reading.answer.text);
+        replace_file(answer_file(directory_), reading.answer.text);
         return ending;
       }
       if (is_last)

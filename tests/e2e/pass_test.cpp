@@ -17,8 +17,10 @@ TEST_CASE("green checks and a blocking finding leave a task unmerged under the a
       works, "review = {audit = true, audit_harness = 'critic', audit_model = 'keen'}\n" + merges_itself};
   world.add_machine_settings(fmt::format("agents.critic = {{plugin = 'command', argv = ['{}/bin/agent']}}",
                                          world.scratch().string()));
+  world.sh("echo '*.out' >> .git/info/exclude");
   lay_out(world, "audit",
-          {"echo junk > junk; git add junk; git commit -qm Junk; echo more >> README.md; echo Here it is:; "
+          {"echo junk > junk.out; echo junk > junk; git add junk; git commit -qm Junk; echo more >> "
+           "README.md; echo Here it is:; "
            "echo '```json'\n" +
            prints(blocker) + "echo '```'"});
   const Answer task = world.run();
@@ -31,7 +33,7 @@ TEST_CASE("green checks and a blocking finding leave a task unmerged under the a
   CHECK(task["kept"] == "[]");
   CHECK_THAT(world.run_file(2, "prompt.txt"),
              Has("+implement") && Has("passed: true") && Has("UNTRUSTED diff"));
-  CHECK(world.sh("git log --format=%s main; git -C .drudge/worktrees/slot-1 status --porcelain") ==
+  CHECK(world.sh("git log --format=%s main; git -C .drudge/worktrees/slot-1 status --porcelain --ignored") ==
         "First commit");
   CHECK(raised(world) == "review_ready");
 
@@ -61,11 +63,11 @@ TEST_CASE("a model's approval is no passing check, and an unmet term holds a mer
   CHECK_THAT(world.run()["reason"], Has("no verify command"));
 
   world.set_settings("review.judge = true\n" + merges_itself);
-  const Answer task =
-      world.run("Parse dates", {"--description", "- [ ] Two-digit years\n- [x] Old\n- A note\n- [ ] Zones"});
+  const Answer task = world.run(
+      "Parse dates", {"--description", "- [ ] Two-digit years\n- [x] Old\n- A note\n  - [ ] Zones\n    too"});
   CHECK(task.state() == "REVIEW/awaiting_decision");
   CHECK(task["reason"] == R"(verify passed; but the judge finds "Two-digit years" unmet)");
-  CHECK(task.each("passes/judge/answer/verdicts", "term") == "Parse dates Two-digit years Zones");
+  CHECK(task.each("passes/judge/answer/verdicts", "term") == "Parse dates Two-digit years Zones\ntoo");
   CHECK(world.drudge({"task", "judge", "T-2"}).exit_code == 1);
 
   lay_out(world, "judge", {prints(verdicts({"met", "met", "met"}))});
@@ -117,6 +119,25 @@ TEST_CASE(
   const Answer unaudited = world.run();
   CHECK(unaudited.state() == "REVIEW/awaiting_decision");
   CHECK_THAT(unaudited["reason"], Has("the audit failed") && Has("/no/such/critic"));
+}
+
+TEST_CASE("an audit that a pause or a ceiling holds back waits in READY, and then goes on") {
+  const bool is_paused = GENERATE(true, false);
+  const World world{answering(spends + prints(R"({"type": "result"})") + "echo work > work.txt"),
+                    fmt::format("review.audit = true\nlimits.daily_cost_usd = {}\nmerge.policy = "
+                                "'auto'\n[[repositories]]\nverify = ['hold go']",
+                                is_paused ? 0 : 0.25)};
+  lay_out(world, "audit", {prints(approval)});
+  enqueue(world);
+  world.start({"work"});
+  wait_until([&] { return world.show().state() == "IN_PROGRESS/verifying"; });
+  if (is_paused) world.ok({"pause"});
+  world.release("go");
+  CHECK(world.wait_for_state(is_paused ? "READY/paused" : "READY/waiting_budget").each("sessions", "kind") ==
+        "implement check");
+  world.kill_everything();
+  world.set_settings("review.audit = true\n" + merges_itself);
+  CHECK(world.ok({"task", "run", "T-1", "--wait"}).each("sessions", "kind") == "implement check audit");
 }
 
 TEST_CASE("a person's passes are metered and budgeted, can be stopped, and change no status") {
@@ -173,10 +194,13 @@ TEST_CASE("under plan_first the agent gets a plan, or goes without one that fail
 
 TEST_CASE("a checklist splits into tasks, of which the independent ones run side by side") {
   // Neither of the first two parts can end before the other has begun.
-  const World world{R"(touch "$SCRATCH/$DRUDGE_TASK_ID"; echo working
+  const World world{answering(R"(touch "$SCRATCH/$DRUDGE_TASK_ID"; echo working
 case $DRUDGE_TASK_ID in T-1) exit;; T-2) hold T-3;; T-3) hold T-2;; T-4) ls T-2.txt T-3.txt;; esac
-echo done > "$DRUDGE_TASK_ID.txt")",
-                    merges_itself};
+echo done > "$DRUDGE_TASK_ID.txt")"),
+                    "review.judge = true\n" + merges_itself};
+  lay_out(world, "judge",
+          {"if [ $DRUDGE_TASK_ID = T-1 ]; then\n" + prints(verdicts({"met", "met", "met", "unmet"})) +
+           "else\n" + prints(verdicts({"met"})) + "fi"});
   world.add("Dates", {"--budget", "4000", "--description",
                       "- [ ] Join them (after n03, n04)\r\n- [x] Done\r\n- [ ] Lexer\r\n- [ ] Zones\r\n"});
   const Answer split = world.ok({"task", "split", "T-1", "--queue"});
@@ -189,11 +213,12 @@ echo done > "$DRUDGE_TASK_ID.txt")",
   world.drudge({"work"});
   CHECK(world.show("T-4").state() == "DONE/merged");
   CHECK(world.show().state() == "REVIEW/no_changes");
+  CHECK_THAT(world.show()["reason"], Has(R"(the judge finds "Zones" unmet)"));
   CHECK_THAT(world.run_file(0, "prompt.txt"), Has("Parts that are done"));
 }
 
 TEST_CASE("an agent splits a task that has no checklist, and a bad split adds nothing") {
-  const World world{works};
+  const World world{spends + works};
   const auto parts = [](const std::string& after) {
     return prints(
         R"({"parts": [{"title": "Lexer", "description": "Tokens."}, {"title": "Parser", "description": "", "after": [)" +
@@ -209,6 +234,12 @@ TEST_CASE("an agent splits a task that has no checklist, and a bad split adds no
   const Answer parser = world.show("T-3");
   CHECK(parser.state() == "INBOX");
   CHECK(parser["depends_on"] == R"(["T-2"])");
+
+  // The parts spend the money of the whole, and end with it.
+  world.set_settings("limits.task_cost_usd = 0.5");
+  CHECK(world.drudge({"task", "run", "T-2"})["kind"] == "BudgetExceeded");
+  world.ok({"task", "abort", "T-1"});
+  CHECK(world.ok({"task", "list", "--all"}).each("tasks", "status") == "CANCELLED CANCELLED CANCELLED");
 }
 
 TEST_CASE("a change that deletes, skips or weakens tests is flagged, and one that moves them is not") {
@@ -225,11 +256,12 @@ git add .; git commit -qm Tests)");
     return world.run();
   };
   const Answer moved =
-      after(R"(git mv y.cpp z.cpp; sed -i 's/f(1) == 2/f(1) == 4/; s/test_a/test_one/' *.py)");
+      after(R"(git mv y.cpp z.cpp; sed -i 's/f(1) == 2/f(1) == 4/; s/test_b/test_two/' *.py)");
   CHECK(moved.state() == "DONE/merged");
   CHECK(moved["passes/tests"] == "null");
 
-  const Answer weakened = after(R"(sed -i '4,$d' *.py; sed -i 's/toBe(2)/toBeDefined()/' *.js; rm smoke.sh
+  const Answer weakened = after(
+      R"(sed -i '4,$d' *.py; printf 'def test_c():\n    assert g()\n' >> 'test é.py'; sed -i 's/toBe(2)/toBeDefined()/' *.js; rm smoke.sh
 sed -i '1a t.Skip("later")' *.go; sed -i 's|CHECK|// CHECK|' z.cpp)");
   CHECK(weakened.state() == "REVIEW/awaiting_decision");
   CHECK_THAT(weakened["reason"], Has("but it weakens tests"));
@@ -238,7 +270,7 @@ sed -i '1a t.Skip("later")' *.go; sed -i 's|CHECK|// CHECK|' z.cpp)");
         "- tests/x_test.go gains 1 skip\n- tests/z.cpp loses 1 assertion");
 
   world.set_settings("review.guard_tests = false\n" + merges_itself);
-  const Answer allowed = after("rm z.cpp");
+  const Answer allowed = after("mv z.cpp z.cpp.bak");
   CHECK(allowed.state() == "DONE/merged");
   CHECK(allowed.each("passes/tests/answer/signs", "what") == "loses 1 test");
 }

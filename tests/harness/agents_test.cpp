@@ -152,7 +152,7 @@ TEST_CASE("read_only reads the history and changes nothing") {
   const Transcript run = trial.run();
   INFO(cli << "\n" << run.text());
   CHECK(run.outcome() == "finished");
-  CHECK(contains(trial.agent.requests().at(1), head));
+  CHECK(contains(trial.agent.requests().at(1), head) == (cli != "claude"));
   CHECK(trial.shell("git status --porcelain --ignored") == "");
   CHECK(trial.shell("git rev-parse HEAD") == head);
 }

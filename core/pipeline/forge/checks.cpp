@@ -200,11 +200,12 @@ bool wait_for_checks(Round& round, Case& at) {
 }
 
 // Work that came by another way than through verify, such as a tracked pull request, has its passes now.
-bool awaits_pass(Round& round, const Case& at) try {
+bool awaits_pass(Round& round, Case& at) try {
   const auto owed = owed_pass(round.site.ledger, round.project.settings, at.task, at.changes);
-  if (owed) launch_pass(round.site, round.project, at.task, at.changes, *owed);
+  if (owed) launch_pass(round.site, round.project, at.task, at.changes, *owed, Starter::scheduler);
   return owed.has_value();
-} catch (const HeldBack&) {
+} catch (const HeldBack& held) {
+  at.move(round.site.ledger, Phase::ci_running, "its review waits: " + held.obstacle.reason, "pull.checking");
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include "ledger/changes.hpp"
 #include "ledger/events.hpp"
 #include "ledger/forge_links.hpp"
+#include "ledger/parts.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "model/forge_text.hpp"
@@ -260,21 +261,24 @@ class Taker {
     if (is_listed(forge_.api().issue(link.number).labels, settings_.queue_label)) return;
     link.was_asking = false;
     if (!link.task_id) return;
-    {
-      const TaskLock lock{ledger_, *link.task_id};
-      Transaction transaction{ledger_};
-      Task task = get_task(ledger_, *link.task_id);
-      if (is_released(task) || task.phase == Phase::stopped || task.phase == Phase::taken) return;
-      const std::string why = fmt::format("the label {} was removed", settings_.queue_label);
-      const bool has_begun = task.status == Status::blocked ||
-                             !std::ranges::all_of(sessions_of(ledger_, task.id), &Session::is_read_only);
-      task.move_to(has_begun ? std::optional{Phase::stopped} : std::nullopt, why);
-      save_task(transaction, task, "task.stopped", {{"actor", "the forge"}});
-      save_issue(transaction, link);
-      transaction.commit();
-      settle(round_.site, lock, task.id);
-    }
-    result_.taken_back.push_back(*link.task_id);
+    for (const Task& part : parts_of(ledger_, *link.task_id)) withdraw(part.id, nullptr);
+    withdraw(*link.task_id, &link);
+  }
+
+  void withdraw(const TaskId& id, const IssueLink* link) {
+    const TaskLock lock{ledger_, id};
+    Transaction transaction{ledger_};
+    Task task = get_task(ledger_, id);
+    if (is_released(task) || task.phase == Phase::stopped || task.phase == Phase::taken) return;
+    const std::string why = fmt::format("the label {} was removed", settings_.queue_label);
+    const bool has_begun = task.status == Status::blocked ||
+                           !std::ranges::all_of(sessions_of(ledger_, id), &Session::is_read_only);
+    task.move_to(has_begun ? std::optional{Phase::stopped} : std::nullopt, why);
+    save_task(transaction, task, "task.stopped", {{"actor", "the forge"}});
+    if (link != nullptr) save_issue(transaction, *link);
+    transaction.commit();
+    settle(round_.site, lock, id);
+    result_.taken_back.push_back(id);
   }
 
   static bool is_released(const Task& task) { return task.status == Status::inbox || !task.is_open(); }

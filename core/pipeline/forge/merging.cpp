@@ -6,6 +6,7 @@
 #include "ledger/changes.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/notifications.hpp"
+#include "ledger/parts.hpp"
 #include "ledger/tasks.hpp"
 #include "model/forge_text.hpp"
 #include "pipeline/forge/round.hpp"
@@ -69,7 +70,7 @@ bool watch_queue(Round& round, Case& at) {
 
 // Issues are read less often than pull requests, so this may be news.
 std::string withdrawal(Round& round, const Case& at) {
-  const auto link = issue_of(round.site.ledger, at.task.id);
+  const auto link = issue_of(round.site.ledger, whole_of(at.task).value_or(at.task.id));
   if (!link || !link->is_open) return {};
   const forge::IssueDetail issue = round.forges.to(link->repository).api().issue(link->number);
   if (issue.state != forge::State::open) return link->url + " was closed";

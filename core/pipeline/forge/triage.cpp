@@ -6,7 +6,6 @@
 #include "ledger/passes.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
-#include "model/forge_text.hpp"
 #include "model/triage.hpp"
 #include "pipeline/passes.hpp"
 #include "util/json_codec.hpp"
@@ -15,6 +14,8 @@
 namespace drudge {
 namespace {
 
+// An older issue is backlog, on which no money is spent until it is about to start.
+constexpr Duration new_for = 7 * 24h;
 constexpr std::string_view screened_out = "the risk screen holds it for a person: ";
 
 std::optional<Pass> triage_of(const Ledger& ledger, const Task& task) {
@@ -37,10 +38,9 @@ bool Triager::gets_an_agent(const forge::Item& issue) {
          (is_listed(round_.settings().auto_authors, issue.author) || forge_.trusts(issue));
 }
 
-void Triager::begin(const forge::Item& issue, const TaskId& id) {
+void Triager::begin(const TaskId& id, bool by_agent) {
   Ledger& ledger = round_.site.ledger;
   const Settings& settings = round_.project.settings;
-  const bool by_agent = gets_an_agent(issue);
   // One at a time, so that the other Drudgers are left for the work itself.
   if (by_agent && is_triaging(ledger, round_.project.id)) return;
   const TaskLock lock{ledger, id};
@@ -62,7 +62,7 @@ void Triager::begin(const forge::Item& issue, const TaskId& id) {
   transaction.commit();
 }
 
-void Triager::label(const forge::Item& issue, const IssueLink& link, bool is_about_to_start) try {
+void Triager::label(const forge::Item& issue, const IssueLink& link, bool is_about_to_start) {
   Ledger& ledger = round_.site.ledger;
   const TriageSettings& settings = round_.project.settings.triage;
   if (settings.label == Labeller::off || writes_left_ == 0 || link.was_queued) return;
@@ -71,29 +71,30 @@ void Triager::label(const forge::Item& issue, const IssueLink& link, bool is_abo
   if (is_labelled && !(is_about_to_start && settings.screen && gets_an_agent(issue))) return;
   const auto task = task_in_inbox(ledger, link);
   if (!task) return;
-  if (!triage_of(ledger, *task)) begin(issue, task->id);
+  if (!triage_of(ledger, *task))
+    begin(task->id, (is_about_to_start || issue.created_at > now() - new_for) && gets_an_agent(issue));
   auto pass = triage_of(ledger, *task);
   if (!pass || pass->state != PassState::done || pass->sent) return;
   Strings labels = is_labelled ? Strings{} : json::decode<Triage>(pass->answer.text).labels;
   std::erase_if(labels, [&](const std::string& label) { return !is_ours(label); });
-  if (!labels.empty()) {
-    --writes_left_;
-    forge_.api().set_labels(forge::On::issue, issue.number, labels, {});
+  try {
+    if (!labels.empty()) --writes_left_;
+    if (!labels.empty()) forge_.api().set_labels(forge::On::issue, issue.number, labels, {});
+  } catch (const ForgeFailure& failure) {
+    if (failure.is_general()) throw;
+    log(LogLevel::warn, fmt::format("cannot label {}: {}", issue.url, failure.what()));
   }
   pass->sent = true;
   Transaction transaction{ledger};
   save_pass(transaction, *pass);
   transaction.commit();
-} catch (const ForgeFailure& failure) {
-  if (failure.is_general()) throw;
-  log(LogLevel::warn, fmt::format("cannot label {}: {}", issue.url, failure.what()));
 }
 
 std::optional<std::string> Triager::screen(const forge::Item& issue, const IssueLink& link) {
   Ledger& ledger = round_.site.ledger;
   const auto task = task_in_inbox(ledger, link);
   if (!task || !round_.project.settings.triage.screen) return "";
-  Strings risks = screen_risks(visible_text(issue.title + "\n" + issue.body));
+  Strings risks = screen_risks(task->title + "\n" + task->description);
   if (risks.empty() && gets_an_agent(issue)) {
     const auto pass = triage_of(ledger, *task);
     if (!pass || pass->state == PassState::working || (pass->state == PassState::done && !pass->sent))

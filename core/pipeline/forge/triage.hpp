@@ -20,7 +20,7 @@ class Triager {
 
  private:
   bool gets_an_agent(const forge::Item& issue);
-  void begin(const forge::Item& issue, const TaskId& id);
+  void begin(const TaskId& id, bool by_agent);
 
   Round& round_;
   Connection& forge_;

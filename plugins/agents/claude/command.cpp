@@ -39,7 +39,11 @@ Object command(View request) {
   if (request["resume"]) line.add({"--resume", request["resume"]["id"].text()});
   switch (access_of(request)) {
     case Access::read_only:
-      line.add({"--permission-mode", "dontAsk", "--tools", "Bash,Read,Glob,Grep"});
+      // The user's allow rules would let a shell write, which only a sandbox makes harmless.
+      line.add({"--permission-mode", "dontAsk", "--tools",
+                request["isolated"].flag() ? "Bash,Read,Glob,Grep" : "Read,Glob,Grep"});
+      // The work that it reads must not bring hooks, servers or instructions along.
+      line.add({"--setting-sources", "user", "--strict-mcp-config"});
       break;
     case Access::edit:
       line.add({"--permission-mode", "acceptEdits", "--settings", edit_settings(request)});

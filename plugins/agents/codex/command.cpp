@@ -104,6 +104,8 @@ Object command(View request) {
                                            "features.plugins=false", "features.apps=false"})
       line.add({"-c", setting});
   }
+  // The work that it reads must not instruct it.
+  if (access_of(request) == Access::read_only) line.add({"-c", "project_doc_max_bytes=0"});
   switch (is_isolated ? Access::full : access_of(request)) {
     case Access::read_only: line.add({"--sandbox", "read-only", "--ignore-rules"}); break;
     case Access::edit: add_edit_sandbox(line, request); break;

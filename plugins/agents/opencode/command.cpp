@@ -95,6 +95,8 @@ Object command(View request) {
       {"--format", "--agent", "--log-level", "--dir", "--session", "-s", "--continue", "-c", "--title"});
   Object env;
   env[config_variable] = config(request);
+  // The work that it reads must not bring plugins, servers or instructions along.
+  if (access_of(request) == Access::read_only) env["OPENCODE_DISABLE_PROJECT_CONFIG"] = "1";
   if (request["isolated"].flag()) env["OPENCODE_DISABLE_AUTOUPDATE"] = "1";
   return line.reply(env);
 }
