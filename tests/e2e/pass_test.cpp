@@ -123,20 +123,19 @@ TEST_CASE(
 
 TEST_CASE("an audit that a pause or a ceiling holds back waits in READY, and then goes on") {
   const bool is_paused = GENERATE(true, false);
-  const World world{answering(spends + prints(R"({"type": "result"})") + "echo work > work.txt"),
-                    fmt::format("review.audit = true\nlimits.daily_cost_usd = {}\nmerge.policy = "
-                                "'auto'\n[[repositories]]\nverify = ['hold go']",
-                                is_paused ? 0 : 0.25)};
+  const std::string settings = "review.audit = true\n[[repositories]]\nverify = ['hold go']";
+  const World world{spends + works, settings};
   lay_out(world, "audit", {prints(approval)});
   enqueue(world);
   world.start({"work"});
   wait_until([&] { return world.show().state() == "IN_PROGRESS/verifying"; });
   if (is_paused) world.ok({"pause"});
+  if (!is_paused) world.set_settings("limits.daily_cost_usd = 0.25\n" + settings);
   world.release("go");
   CHECK(world.wait_for_state(is_paused ? "READY/paused" : "READY/waiting_budget").each("sessions", "kind") ==
         "implement check");
   world.kill_everything();
-  world.set_settings("review.audit = true\n" + merges_itself);
+  world.set_settings(settings);
   CHECK(world.ok({"task", "run", "T-1", "--wait"}).each("sessions", "kind") == "implement check audit");
 }
 
