@@ -206,7 +206,8 @@ Initialized add_project(Context& context, const AddProject& given) {
   Caller caller = context.caller();
   const fs::path path = expand_home(given.path);
   if (path.empty() || (caller.remote && !path.is_absolute()))
-    throw Invalid{"the path must start with / or ~/", Hint{"give the repository's whole path on drudge's machine"}};
+    throw Invalid{"the path must start with / or ~/",
+                  Hint{"give the repository's whole path on drudge's machine"}};
   caller.ledger = context.ledger_file();
   caller.directory = below(caller.directory, path);
   caller.project.clear();

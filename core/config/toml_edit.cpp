@@ -90,7 +90,8 @@ class Editor {
   // With a line after the last one of the table that is so many steps down.
   std::string with_line(std::size_t step, const json::Value& value) const {
     const toml::table& table = *trail_[step]->as_table();
-    const std::size_t place = std::max(step == 0 ? 0 : next_line(offset_of(table.source().begin)), end_of_lines(table));
+    const std::size_t place =
+        std::max(step == 0 ? 0 : next_line(offset_of(table.source().begin)), end_of_lines(table));
     return std::string{text_}.insert(place,
                                      assignment(step, value) + (place == 0 && !text_.empty() ? "\n" : ""));
   }
@@ -111,8 +112,7 @@ class Editor {
     if (is_inline(node)) {
       spans[line] = offset_of(node.source().end);
     } else if (const auto* table = node.as_table()) {
-      if (has_header(*table))
-        spans[line] = text_.find_first_not_of(']', text_.find(']', line));
+      if (has_header(*table)) spans[line] = text_.find_first_not_of(']', text_.find(']', line));
       for (const auto& [name, member] : *table) find_spans(member, spans);
     } else {
       for (const toml::node& item : *node.as_array()) find_spans(item, spans);

@@ -32,7 +32,8 @@ Client::Client()
     : socket_{passed_socket},
       daemon_{passed_pipe},
       call_{json::decode<Call>(read_all(Fd{passed_call}, "the call", MiB))},
-      request_{call_.method, call_.path, call_.query, {}, read_all(Fd{passed_body}, "the body", largest_body)} {}
+      request_{
+          call_.method, call_.path, call_.query, {}, read_all(Fd{passed_body}, "the body", largest_body)} {}
 
 void Client::answer(const Response& response) {
   if (!is_streaming_) {
@@ -48,7 +49,8 @@ void Client::answer(const Response& response) {
 void Client::start_stream() {
   is_streaming_ = true;
   daemon_.write_some("!");
-  std::thread{[watched = std::array{pollfd{socket_.get(), POLLIN, 0}, pollfd{daemon_.get(), 0, 0}}]() mutable {
+  std::thread{[watched =
+                   std::array{pollfd{socket_.get(), POLLIN, 0}, pollfd{daemon_.get(), 0, 0}}]() mutable {
     while (poll(watched.data(), watched.size(), -1) <= 0) {
     }
     _exit(0);

@@ -1,5 +1,5 @@
-// An HTTP/1.1 server on the scheduler's loop. Its timer runs only while a request is under way, so an idle one
-// never wakes.
+// An HTTP/1.1 server on the scheduler's loop. Its timer runs only while a request is under way, so an idle
+// one never wakes.
 #pragma once
 
 #include <list>

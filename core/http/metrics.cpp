@@ -13,8 +13,9 @@ namespace drudge::http {
 namespace {
 
 std::string label(std::string_view name, std::string_view value) {
-  return fmt::format(R"({}="{}")", name,
-                     replace_all(replace_all(replace_all(to_utf8(value), "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
+  return fmt::format(
+      R"({}="{}")", name,
+      replace_all(replace_all(replace_all(to_utf8(value), "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
 }
 
 class Exposition {
@@ -70,7 +71,8 @@ void add_projects(Exposition& page, const Ledger& ledger) {
 void add_harnesses(Exposition& page, const Ledger& ledger, Instant time) {
   page.metric("harness_refused", "1 while a vendor refuses the harness.");
   for (const Latch& latch : list_latches(ledger))
-    page.sample(latch.holds(time) ? 1 : 0, {label("harness", latch.harness), label("kind", name_of(latch.kind))});
+    page.sample(latch.holds(time) ? 1 : 0,
+                {label("harness", latch.harness), label("kind", name_of(latch.kind))});
   page.metric("harness_usage_ratio", "How much of a vendor's usage window is used, from 0 to 1.");
   for (const Gauge& gauge : list_gauges(ledger)) {
     if (gauge.is_current(time))

@@ -78,7 +78,8 @@ void add_stream(json::Object& described, const Command& command) {
     add("tail", "query", "integer", "With follow: start so many bytes from the end of the last session");
   json::Object answer{{"description", "The result; with follow, server-sent events"}};
   json::Object& types = answer["content"].emplace_object();
-  for (const char* type : {"application/json", "text/plain", "text/event-stream"}) types[type].emplace_object();
+  for (const char* type : {"application/json", "text/plain", "text/event-stream"})
+    types[type].emplace_object();
   described["responses"].get_object()["200"] = std::move(answer);
 }
 
@@ -95,7 +96,8 @@ json::Object get_operation(const Command& command, const json::Object& schema) {
 }
 
 json::Object path_item(const Command& command) {
-  const json::Object schema = parameter_schema(command, {{"project", "The project; by default the only one"}});
+  const json::Object schema =
+      parameter_schema(command, {{"project", "The project; by default the only one"}});
   json::Object post = operation(command, command.name);
   json::Object& body = post["requestBody"].emplace_object();
   body["required"] = schema.contains("required");

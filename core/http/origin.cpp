@@ -18,15 +18,15 @@ bool is_own_name(const std::string& host) {
   return host == own || host == own + ".local";
 }
 
-// A page can point a name of its own at this machine, and would then be allowed to read the answers. It cannot
-// do that with an address. The port may be a tunnel's.
+// A page can point a name of its own at this machine, and would then be allowed to read the answers. It
+// cannot do that with an address. The port may be a tunnel's.
 bool is_known(const std::string& host, const std::string& bound, const Strings& hosts) {
   const auto asked = parse_endpoint(host);
   if (!asked) return false;
   return is_loopback(asked->host) ||
          (!is_loopback(bound) && (is_ip_address(asked->host) || is_own_name(asked->host))) ||
-         std::ranges::any_of(hosts,
-                             [&](const std::string& name) { return parse_endpoint(name)->host == asked->host; });
+         std::ranges::any_of(
+             hosts, [&](const std::string& name) { return parse_endpoint(name)->host == asked->host; });
 }
 
 }  // namespace

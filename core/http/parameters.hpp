@@ -6,8 +6,8 @@
 
 namespace drudge::http {
 
-// Text is read as the command line reads it, and a null is left out. Keys that are not `declared` stay, for the
-// command to refuse by name. Throws Invalid.
+// Text is read as the command line reads it, and a null is left out. Keys that are not `declared` stay, for
+// the command to refuse by name. Throws Invalid.
 json::Object parameters_of(const Request& request, const std::vector<Parameter>& declared);
 
 }  // namespace drudge::http

@@ -34,7 +34,8 @@ struct Window {
   std::string note = "Preview reflects a local operator surface; it is not a source of truth.";
 };
 BOOST_DESCRIBE_STRUCT(Window, (),
-                      (url, http_status, content_type, status_filter, offset, limit, total, returned, items, note))
+                      (url, http_status, content_type, status_filter, offset, limit, total, returned, items,
+                       note))
 
 Url checked_url(const std::string& text) {
   const Hint example{"give one such as http://127.0.0.1:8080/api/tasks"};
@@ -57,10 +58,12 @@ std::string authorization(Context& context, const Url& url) {
 // A redirect is not followed, since it could lead off this machine.
 Response fetch(Context& context, const Url& url) {
   const Fd socket = connect_to(*parse_endpoint("http://" + url.authority), Addresses::any, patience);
-  socket.write_all(fmt::format("GET {} HTTP/1.1\r\nHost: {}\r\nAccept: application/json\r\n{}Connection: close\r\n\r\n",
-                               url.target, url.authority, authorization(context, url)));
+  socket.write_all(
+      fmt::format("GET {} HTTP/1.1\r\nHost: {}\r\nAccept: application/json\r\n{}Connection: close\r\n\r\n",
+                  url.target, url.authority, authorization(context, url)));
   Response response = read_response(socket, Deadline{patience});
-  if (response.status / 100 != 2) throw OutsideFailure{fmt::format("it answered with status {}", response.status)};
+  if (response.status / 100 != 2)
+    throw OutsideFailure{fmt::format("it answered with status {}", response.status)};
   return response;
 }
 
@@ -119,16 +122,16 @@ void render_window(Page& page, const Window& window) {
 }  // namespace
 
 void add_preview(Commands& commands) {
-  commands.push_back(
-      define({.name = "dashboard preview",
-              .help = "Read some rows from a dashboard on this machine",
-              .parameters = {{"url", "An http:// URL on localhost, 127.0.0.1 or [::1]", Form::required_option},
-                             {"status", "A label for the result; planned by default"},
-                             {"offset", "The first row, from 0"},
-                             {"limit", "The most rows; 50 by default"}},
-              .local_only = true,
-              .survives_bad_settings = true},
-             preview, render_window));
+  commands.push_back(define(
+      {.name = "dashboard preview",
+       .help = "Read some rows from a dashboard on this machine",
+       .parameters = {{"url", "An http:// URL on localhost, 127.0.0.1 or [::1]", Form::required_option},
+                      {"status", "A label for the result; planned by default"},
+                      {"offset", "The first row, from 0"},
+                      {"limit", "The most rows; 50 by default"}},
+       .local_only = true,
+       .survives_bad_settings = true},
+      preview, render_window));
 }
 
 }  // namespace drudge::http

@@ -68,8 +68,9 @@ std::string Tokens::add(const Holder& holder) const {
   const FileLock turn = take_turn(folder());
   for (const NamedToken& other : list()) {
     if (lower(other.name) == lower(holder.name)) {
-      throw Conflict{fmt::format("there is a token named {} already", other.name),
-                     Hint{"to replace it, first run: " + shell_words({"drudge", "token", "revoke", other.name})}};
+      throw Conflict{
+          fmt::format("there is a token named {} already", other.name),
+          Hint{"to replace it, first run: " + shell_words({"drudge", "token", "revoke", other.name})}};
     }
   }
   std::string token = new_token();

@@ -36,7 +36,8 @@ bool is_contending(const Task& candidate) {
 
 bool follow_parent(Task& candidate, const Task& parent) {
   if (!candidate.is_open()) return false;
-  const bool has_new_budget = std::exchange(candidate.token_budget, parent.token_budget) != parent.token_budget;
+  const bool has_new_budget =
+      std::exchange(candidate.token_budget, parent.token_budget) != parent.token_budget;
   if (parent.phase == Phase::comparing) return has_new_budget;
   if (parent.status != Status::blocked && parent.status != Status::ready) {
     candidate.move_to(Phase::aborted,

@@ -6,7 +6,7 @@
 
 namespace drudge {
 
-// "claude", or "claude:MODEL".
+// "HARNESS", or "HARNESS:MODEL".
 struct Player {
   std::string harness;
   std::string model;

@@ -96,8 +96,8 @@ TEST_CASE("the dashboard's first screen does not slow with the ledger's size") {
 
   Pipe requests;
   Pipe times;
-  const pid_t browser =
-      spawn(browser_script(small, "first_screen.js"), {requests.read.get(), times.write.get(), STDERR_FILENO});
+  const pid_t browser = spawn(browser_script(small, "first_screen.js"),
+                              {requests.read.get(), times.write.get(), STDERR_FILENO});
   times.write.close();
   const auto first_screen = [&](const World& world) -> Trial {
     const std::string url = world.ok({"daemon", "start", "--port", "0"})["url"];

@@ -71,7 +71,8 @@ Api::Api(const World& world, const Strings& options) : world_{world} {
 
 HttpAnswer Api::curl(const std::string& target, const Strings& arguments, std::string_view input) const {
   const fs::path head_file = world_.scratch() / "response-head";
-  Strings argv{"curl", "-sS", "--noproxy", "*", "--dump-header", head_file, "--write-out", "%{stderr}%{http_code}",
+  Strings argv{"curl",          "-sS",     "--noproxy",   "*",
+               "--dump-header", head_file, "--write-out", "%{stderr}%{http_code}",
                url + target};
   argv.insert(argv.end(), arguments.begin(), arguments.end());
   HttpAnswer answer{{run_program({argv, world_.cwd, world_.env}, Deadline{1min}, input)}};
@@ -89,11 +90,13 @@ HttpAnswer Api::post(const std::string& target, const std::string& body, Strings
 }
 
 std::string Api::head(const std::string& method, const std::string& target) const {
-  return fmt::format("{} {} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\n", method, target, token);
+  return fmt::format("{} {} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\n", method, target,
+                     token);
 }
 
 Wire Api::follow(const std::string& target, const std::string& last_id) const {
-  Wire wire{url, head("GET", target) + (last_id.empty() ? "" : "Last-Event-ID: " + last_id + "\r\n") + "\r\n"};
+  Wire wire{url,
+            head("GET", target) + (last_id.empty() ? "" : "Last-Event-ID: " + last_id + "\r\n") + "\r\n"};
   const auto first = wire.next_event();
   if (!first || first->name != "ready") FAIL("no stream at " << target << ": " << wire.read_to_end());
   return wire;

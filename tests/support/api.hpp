@@ -44,7 +44,8 @@ class Api {
   explicit Api(const World& world, const Strings& options = {});
 
   // With no token, unless the arguments have one.
-  HttpAnswer curl(const std::string& target, const Strings& arguments = {}, std::string_view input = {}) const;
+  HttpAnswer curl(const std::string& target, const Strings& arguments = {},
+                  std::string_view input = {}) const;
   HttpAnswer get(const std::string& target) const;
   HttpAnswer post(const std::string& target, const std::string& body = "{}", Strings arguments = {}) const;
   // The request line and the usual headers, to which more may be added.

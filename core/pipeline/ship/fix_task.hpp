@@ -7,7 +7,7 @@
 
 namespace drudge {
 
-// "the vercel deployment of 0123456789 (T-1)"
+// "the NAME deployment of 0123456789 (T-1)"
 std::string in_words(const Deployment& deployment);
 std::string key_of(const Deployment& deployment);
 
