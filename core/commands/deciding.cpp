@@ -96,17 +96,17 @@ void render_decided(Page& page, const Decided& result) {
 }  // namespace
 
 void add_deciding(Commands& commands) {
-  commands.push_back(
-      destructive(define({"task decide",
-                          "Accept and merge work, send it back to the queue, or cancel it",
-                          Effects::writes,
-                          {{"ids", "The tasks", Form::argument},
-                           {"decision", "accept, retry or cancel", Form::argument},
-                           {"reason", "Why; on a retry the agent gets it"},
-                           {"head", "Refuse unless this is the task's head commit"},
-                           {"detach", "Return once the decision is made, without waiting for the merge"}},
-                          {"decide"}},
-                         decide_tasks, render_decided)));
+  commands.push_back(destructive(define(
+      {"task decide",
+       "Accept and merge work, send it back to the queue, or cancel it",
+       Effects::writes,
+       {{"ids", "The tasks", Form::argument},
+        {"decision", "accept, retry or cancel", Form::argument},
+        {"reason", "Why; on a retry the agent gets it"},
+        {"head", "Refuse unless this is the task's head commit; for several repositories, heads with commas"},
+        {"detach", "Return once the decision is made, without waiting for the merge"}},
+       {"decide"}},
+      decide_tasks, render_decided)));
 }
 
 }  // namespace drudge

@@ -1,5 +1,8 @@
 #include "commands/needs.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "commands/task_view.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
@@ -7,15 +10,47 @@
 #include "model/lifecycle.hpp"
 
 namespace drudge {
+namespace {
+
+// In these phases a Task moves on without a person.
+constexpr std::array patient_phases{Phase::ci_running, Phase::merging, Phase::waiting_blocker};
+
+std::vector<Task> oldest_waiting(const Ledger& ledger, std::optional<ProjectId> project, Status status,
+                                 int most) {
+  int wanted = most;
+  for (const Phase phase : patient_phases) {
+    if (status_of(phase) == status) wanted += static_cast<int>(tasks_in_phase(ledger, phase).size());
+  }
+  std::vector<Task> tasks = oldest_tasks(ledger, project, status, wanted);
+  std::erase_if(tasks, [](const Task& task) { return std::ranges::count(patient_phases, task.phase) > 0; });
+  if (std::ssize(tasks) > most) tasks.erase(tasks.begin() + most, tasks.end());
+  return tasks;
+}
+
+// A question takes the place of the newest failure, so that old failures cannot hide it.
+void make_room_for_questions(const Ledger& ledger, std::optional<ProjectId> project,
+                             std::vector<Task>& blocked) {
+  for (const TaskId& id : tasks_in_phase(ledger, Phase::question)) {
+    const auto failure = std::find_if(blocked.rbegin(), blocked.rend(),
+                                      [](const Task& task) { return task.phase != Phase::question; });
+    if (failure == blocked.rend()) return;
+    Task task = get_task(ledger, id);
+    if ((project && task.project_id != project) || std::ranges::count(blocked, id, &Task::id) > 0) continue;
+    blocked.erase(std::next(failure).base());
+    blocked.push_back(std::move(task));
+  }
+}
+
+}  // namespace
 
 std::vector<Need> find_needs(const Ledger& ledger, std::optional<ProjectId> project, int most_of_each) {
   std::vector<Need> needs;
   for (const Status status : {Status::blocked, Status::review, Status::accepted}) {
-    for (const Task& task : oldest_tasks(ledger, project, status, most_of_each)) {
-      if (!task.is_under_way() && task.phase != Phase::waiting_blocker && task.phase != Phase::ci_running)
-        needs.push_back(
-            {task.id, task.title, task.status, task.phase, clip(task.reason, KiB), next_command(task)});
-    }
+    std::vector<Task> tasks = oldest_waiting(ledger, project, status, most_of_each);
+    if (status == Status::blocked) make_room_for_questions(ledger, project, tasks);
+    for (const Task& task : tasks)
+      needs.push_back(
+          {task.id, task.title, task.status, task.phase, clip(task.reason, KiB), next_command(task)});
   }
   for (const Drudger& drudger : list_drudgers(ledger)) {
     if (!drudger.session_id || project.value_or(drudger.project_id) != drudger.project_id) continue;

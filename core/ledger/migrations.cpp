@@ -265,6 +265,7 @@ CREATE INDEX passes_by_task ON passes (task_id);
 )sql";
 
 constexpr std::string_view recency_schema = R"sql(
+CREATE INDEX tasks_by_phase ON tasks (status, phase, updated_at);
 CREATE INDEX tasks_by_change ON tasks (status, updated_at);
 CREATE INDEX tasks_by_project_change ON tasks (project_id, status, updated_at);
 )sql";

@@ -20,11 +20,15 @@ namespace {
 constexpr std::size_t shortest_commit_name = 4;
 
 void check_head(const Task& task, const Changes& changes, const std::string& head) {
+  const auto is_a_head = [&](const std::string& name) {
+    return name.size() >= shortest_commit_name && std::ranges::any_of(changes, [&](const Change& change) {
+             return change.head.text.starts_with(name);
+           });
+  };
+  const Strings names = split(lower(head), ',');
+  if (std::ranges::all_of(names, is_a_head)) return;
   Strings heads;
-  for (const Change& change : changes) {
-    if (head.size() >= shortest_commit_name && change.head.text.starts_with(lower(head))) return;
-    heads.push_back(abbreviated(change.head));
-  }
+  for (const Change& change : changes) heads.push_back(abbreviated(change.head));
   throw Conflict{fmt::format("cannot decide {} for the head {}: its head is {}", task.id, head,
                              heads.empty() ? "none" : join(heads, ", ")),
                  Hint{fmt::format("look again with: drudge task diff {}", task.id)}};

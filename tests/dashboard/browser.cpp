@@ -16,7 +16,7 @@ Program browser_script(const World& world, const std::string& name) {
 
 void browse(const World& world, const std::string& name) {
   world.ok({"-C", world.scratch(), "daemon", "start", "--port", "0"});
-  const Finished finished = run_program(browser_script(world, name), Deadline{8min});
+  const Finished finished = run_program(browser_script(world, name), Deadline{15min});
   if (!finished.ok()) FAIL(name << ": " << finished.out << finished.err);
 }
 

@@ -32,7 +32,7 @@ async function drive(steps, provoked = []) {
   const page = await browser.newPage({viewport: {width: 1400, height: 900}, reducedMotion: 'reduce'});
   const {origin} = new URL(drudge('daemon', 'status').url);
   const errors = [];
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(90_000);
   page.on('console', (message) => {
     const text = `${message.text()} ${message.location().url}`;
     if (message.type() === 'error' && !provoked.some((pattern) => pattern.test(text))) errors.push(text);

@@ -70,3 +70,14 @@ TEST_CASE("task lists are searched, ordered and paged, and a task names the acti
         R"(["resume","rerun","accept","retry","cancel","take"])");
   CHECK(listed({"--order", "changed", "--limit", "1"}) == "T-1");
 }
+
+TEST_CASE("old failures do not hide a new question from what needs a person") {
+  const World world{"echo asking; mkdir -p .drudge; echo 'Which one?' > .drudge/QUESTIONS.md"};
+  for (int i = 0; i < 10; ++i) {
+    const std::string task = world.add("Fails", {"--queue"});
+    const std::string session = world.ok({"session", "start", task, "--owner", "worker"})["session_id"];
+    world.ok({"session", "fail", session, "--category", "tool", "--summary", "broken"});
+  }
+  CHECK(world.run("Asks").state() == "BLOCKED/question");
+  CHECK(world.ok({"status"}).each("needs_you", "id") == "T-1 T-2 T-3 T-4 T-5 T-6 T-7 T-8 T-9 T-11");
+}

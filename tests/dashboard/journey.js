@@ -4,6 +4,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const http = require('node:http');
 const {json} = require('node:stream/consumers');
+const {setTimeout} = require('node:timers/promises');
 const {drive, drudge, inspect} = require('./browser');
 
 const markup = '<img src=x onerror=alert(1)>';
@@ -79,16 +80,19 @@ drive(async ({page, origin, press, open, see}) => {
   await see(markup, page.locator('.panel li'));
   await open('Needs you');
   await see('Audit: approve, 1 finding', card);
+  const {head} = drudge('task', 'show', 'T-1').changes[0];
   await page.emulateMedia({colorScheme: 'light'});
   await page.setViewportSize({width: 375, height: 700});
   await inspect(page);
-  await press('Accept');
+  const [decision] = await Promise.all([page.waitForRequest('**/api/task/decide'), press('Accept')]);
+  assert.equal(decision.postDataJSON().head, head);
   await see('Merged just now');
   await see('Nothing needs you');
   await page.setViewportSize({width: 1400, height: 900});
 
   await page.goto('about:blank');
-  await page.goto((await notification).link);
+  const late = setTimeout(90_000, null, {ref: false}).then(() => assert.fail('no notification came'));
+  await page.goto((await Promise.race([notification, late])).link);
   await page.getByRole('heading', {name: title}).waitFor();
   await see('Merged as');
   await press('Timeline');

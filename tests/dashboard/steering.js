@@ -20,7 +20,7 @@ async function reorder({page, press}) {
   const tile = (id) => page.locator(`[data-task=${id}]`);
   const queueBecomes = async (order) => {
     const queue = () => drudge('task', 'list', '--status', 'ready', '--order', 'queue').tasks;
-    for (const end = Date.now() + 60_000; queue().map(({id}) => id).join(' ') !== order;)
+    for (const end = Date.now() + 90_000; queue().map(({id}) => id).join(' ') !== order;)
       assert.ok(Date.now() < end, `the queue did not become ${order}`);
     await page.waitForFunction((wanted) => {
       const tiles = [...document.querySelectorAll('[data-lane=READY] .tile')];

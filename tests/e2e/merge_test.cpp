@@ -41,6 +41,7 @@ TEST_CASE("an unmoved base is not verified again, and PR.md becomes the message"
                     counted_verify};
   const std::string head = world.run()["changes/0/head"];
   CHECK(world.drudge({"task", "decide", "T-1", "accept", "--head", "0000000"})["kind"] == "Conflict");
+  CHECK(world.drudge({"task", "decide", "T-1", "accept", "--head", head + ",0000000"})["kind"] == "Conflict");
   const Answer done =
       world.ok({"task", "decide", "T-1", "accept", "--head", head.substr(0, 8), "--reason", "Looks right"});
   CHECK(done["decisions/0/actor"] == "tester");

@@ -15,21 +15,31 @@ export class Refusal extends Error {
     super(message);
   }
 
+  // Asking again may help.
+  isPassing(): boolean {
+    return this.status === 0 || this.status === 408 || this.status >= 500;
+  }
+
   static from(failure: unknown): Refusal {
     return failure instanceof Refusal ? failure : new Refusal(String(failure), '', 500);
   }
+}
+
+function unanswered(): Refusal {
+  return new Refusal('the daemon does not answer', 'start it with: drudge daemon start');
 }
 
 export async function request(path: string, init: RequestInit = {}, key = token.value): Promise<Response> {
   const headers = new Headers(init.headers);
   if (key) headers.set('Authorization', `Bearer ${key}`);
   const response = await fetch(`/api/${path}`, {...init, headers}).catch(() => {
-    throw new Refusal('the daemon does not answer', 'start it with: drudge daemon start');
+    throw unanswered();
   });
   if (response.ok) return response;
   if (response.status === 401 && key === token.value) token.set('');
   // A proxy in between answers with a page of its own.
   const body = (await response.json().catch(() => ({}))) as {error?: string; hint?: string};
+  if (!body.error && response.status >= 502) throw unanswered();
   throw new Refusal(body.error ?? `the answer was HTTP ${response.status}`, body.hint, response.status);
 }
 

@@ -34,6 +34,8 @@ class Reader<T> extends Store<Answer<T>> {
   private isReading = false;
   private isStale = false;
   private expected = 0;
+  // Counts the expectations, since a read that began before one is out of date.
+  private generation = 0;
 
   constructor(private readonly read: () => Promise<T>) {
     super({});
@@ -46,15 +48,16 @@ class Reader<T> extends Store<Answer<T>> {
     this.isReading = true;
     while (this.isStale && this.expected === 0) {
       this.isStale = false;
+      const began = this.generation;
       const answer: Answer<T> = await this.read().then(
         (data) => ({data}),
         (failure: unknown) => {
           const error = Refusal.from(failure);
-          return error.status === 0 ? {data: this.value.data, error} : {error};
+          return error.isPassing() ? {data: this.value.data, error} : {error};
         },
       );
       connected.set(answer.error?.status !== 0);
-      if (this.expected === 0) this.set(answer);
+      if (began === this.generation) this.set(answer);
       await new Promise((resolve) => setTimeout(resolve, leastBetweenCalls));
     }
     this.isReading = false;
@@ -62,6 +65,7 @@ class Reader<T> extends Store<Answer<T>> {
 
   expect(data: T, command: Promise<unknown>): void {
     this.expected++;
+    this.generation++;
     this.set({data});
     void command.finally(() => {
       this.expected--;
@@ -80,7 +84,7 @@ export function useQuery<T>(command: string, parameters: Parameters = {}, option
   const reload = (): void => void reader.reload();
   useLayoutEffect(() => {
     reload();
-    const isLive = (): boolean => options.version === undefined || reader.value.error?.status === 0;
+    const isLive = (): boolean => options.version === undefined || reader.value.error?.isPassing() === true;
     const unsubscribe = news.subscribe(({tasks}) => {
       if (isLive() && (!options.task || !tasks || tasks.includes(options.task))) reload();
     });

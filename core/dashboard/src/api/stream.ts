@@ -48,13 +48,17 @@ export function follow<T>(
     for await (const blocks of blocksOf(response)) {
       if (signal.aborted) return;
       const items: T[] = [];
+      let failure: {error: string; hint?: string} | undefined;
       for (const block of blocks) {
         lastId = field(block, 'id') ?? lastId;
         const data = field(block, 'data');
-        if (field(block, 'event') === 'ready') follower.ready?.();
+        const name = field(block, 'event');
+        if (name === 'ready') follower.ready?.();
+        else if (name === 'error') failure = JSON.parse(data ?? '{}') as typeof failure;
         else if (data) items.push(JSON.parse(data) as T);
       }
       if (items.length > 0) follower.items(items);
+      if (failure) throw new Refusal(failure.error, failure.hint, 500);
     }
   }
 

@@ -1,7 +1,6 @@
 // The frame around every screen.
 import type {JSX} from 'preact';
-import {useEffect, useErrorBoundary, useState} from 'preact/hooks';
-import {Refusal} from '../api/client';
+import {useEffect, useLayoutEffect, useState} from 'preact/hooks';
 import {followLedger} from '../api/live';
 import {useQuery} from '../api/query';
 import type {Limits, Overview, Project} from '../api/types';
@@ -11,15 +10,16 @@ import {useStore} from '../store';
 import {addTask} from '../task/editor';
 import {Button} from '../ui/button';
 import {Dialog} from '../ui/dialog';
+import {Guard} from '../ui/guard';
 import {Icon} from '../ui/icon';
-import {Loaded, Problem} from '../ui/states';
+import {Loaded} from '../ui/states';
 import {addProject} from './add_project';
 import {SharedContext} from './context';
 import {Banners, Controls} from './controls';
 import {Sidebar} from './sidebar';
 
 function useShortcuts(add: () => void): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     function onKey(event: KeyboardEvent): void {
       const isTyping = (event.target as Element).closest('input, textarea, select, dialog[open]');
       if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -35,15 +35,9 @@ function useShortcuts(add: () => void): void {
   });
 }
 
-// A fault in one screen leaves the others, and the emergency stop, in reach.
-function Guarded(): JSX.Element {
-  const [fault, retry] = useErrorBoundary((error) => console.error(error)) as [unknown, () => void];
-  const here = useStore(route);
-  return fault ? <Problem refusal={Refusal.from(fault)} retry={retry} /> : screenAt(here);
-}
-
 export function App(): JSX.Element {
-  const {screen, name} = useStore(route);
+  const here = useStore(route);
+  const {screen, name} = here;
   const [isMenuOpen, setMenuOpen] = useState(false);
   const overview = useQuery<Overview>('status', {limit: 20}, {background: true});
   const limits = useQuery<Limits>('limit list');
@@ -83,7 +77,7 @@ export function App(): JSX.Element {
         </header>
         <main class={`stack ${screen === 'project' ? 'full' : ''}`}>
           <Banners />
-          <Loaded query={listed}>{() => <Guarded key={`${screen}/${name}`} />}</Loaded>
+          <Loaded query={listed}>{() => <Guard key={`${screen}/${name}`}>{screenAt(here)}</Guard>}</Loaded>
         </main>
       </div>
       <Dialog />

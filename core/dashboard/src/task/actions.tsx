@@ -6,12 +6,6 @@ import {Button} from '../ui/button';
 import {confirmFirst} from '../ui/dialog';
 import {tell} from '../ui/toast';
 
-// The head makes drudge refuse if the work is no longer what the page shows.
-async function accept(task: Task): Promise<void> {
-  await call('task decide', {ids: [task.id], decision: 'accept', head: task.changes[0]?.head, detach: true});
-  tell(`Accepted ${task.id}`);
-}
-
 async function take(id: string): Promise<void> {
   const {branch} = await call<{branch: string | null}>('task take', {id});
   tell(`${id} is yours until you hand it back`, branch ? `its branch is ${branch}` : undefined);
@@ -20,12 +14,6 @@ async function take(id: string): Promise<void> {
 function button(action: Action, task: Task): JSX.Element | null {
   const {id} = task;
   switch (action) {
-    case 'accept':
-      return (
-        <Button look="primary" icon="check" onClick={() => accept(task)}>
-          Accept
-        </Button>
-      );
     case 'queue':
       return (
         <Button look="primary" onClick={() => call('task queue', {ids: [id]})}>
@@ -103,5 +91,13 @@ export function Actions({task, offer}: {task: Task; offer: Action[]}): JSX.Eleme
         </span>
       ))}
     </>
+  );
+}
+
+export function GiveUp({task}: {task: Task}): JSX.Element {
+  return (
+    <span class="aside-buttons">
+      <Actions task={task} offer={['rerun', 'cancel']} />
+    </span>
   );
 }

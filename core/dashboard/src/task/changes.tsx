@@ -1,16 +1,20 @@
 import type {JSX} from 'preact';
-import {useQuery} from '../api/query';
+import {type Query, useQuery} from '../api/query';
 import type {Task} from '../api/types';
 import {Diff} from '../ui/diff';
 import {Loaded} from '../ui/states';
 
-// The diff of the very heads that `task` names, or of the branch as it grows while an agent works.
-export function Changes({task, room}: {task: Task; room?: number}): JSX.Element {
-  const version = task.status + task.changes.map((change) => change.head).join();
-  const query = useQuery<string>(
-    'task diff',
-    {id: task.id},
-    task.status === 'IN_PROGRESS' ? {task: task.id} : {version},
-  );
-  return <Loaded query={query}>{(patch) => <Diff patch={patch} room={room} />}</Loaded>;
+export function headsOf(task: Task): string {
+  return task.changes.map((change) => change.head).join();
+}
+
+// The diff of the heads that `task` names, or of the branch as it grows while an agent works. With new heads
+// it has no data until their diff has come.
+export function usePatch(task: Task): Query<string> {
+  const options = task.status === 'IN_PROGRESS' ? {task: task.id} : {version: task.status + headsOf(task)};
+  return useQuery<string>('task diff', {id: task.id}, options);
+}
+
+export function Changes({task}: {task: Task}): JSX.Element {
+  return <Loaded query={usePatch(task)}>{(patch) => <Diff patch={patch} />}</Loaded>;
 }

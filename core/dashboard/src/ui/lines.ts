@@ -26,6 +26,7 @@ export function useLines<T>({command, parameters, draw, repeats}: Source<T>): Li
   const [state, setState] = useState<Lines<T>>({lines: [], isReady: false, isCut: false});
   useEffect(() => {
     let count = 0;
+    setState({lines: [], isReady: false, isCut: false});
     return follow<T>(command, parameters, {
       ready: () => setState((old) => ({lines: repeats ? [] : old.lines, isReady: true, isCut: old.isCut})),
       broken: (error) => error.status !== 0 && setState((old) => ({...old, error})),

@@ -73,14 +73,31 @@ function one(token: MarkedToken): ComponentChild {
   }
 }
 
+const deepestNesting = 40;
+
+function isShallow(tokens: Token[], room = deepestNesting): boolean {
+  return (
+    room > 0 &&
+    tokens.every((token) => {
+      const {items, tokens: inner} = token as {items?: Token[]; tokens?: Token[]};
+      return isShallow(items ?? inner ?? [], room - 1);
+    })
+  );
+}
+
+// Deep nesting overflows the stack, in the lexer or else in drawing.
+function parsed(text: string): ComponentChild[] | undefined {
+  try {
+    const tokens = Lexer.lex(text);
+    return isShallow(tokens) ? all(tokens) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 export function Markdown({text}: {text: string}): JSX.Element {
   return useMemo(() => {
-    // Deep nesting would overflow the stack.
-    const isPlain = text.length > longestParsed || /^(?:[ \t]*[>*+-]){40}/m.test(text);
-    return isPlain ? (
-      <div class="prose verbatim">{text}</div>
-    ) : (
-      <div class="prose">{all(Lexer.lex(text))}</div>
-    );
+    const elements = text.length > longestParsed ? undefined : parsed(text);
+    return <div class={elements ? 'prose' : 'prose verbatim'}>{elements ?? text}</div>;
   }, [text]);
 }

@@ -57,6 +57,14 @@ export function Loaded<T>({
   query: Query<T>;
   children: (data: T) => ComponentChildren;
 }): JSX.Element {
-  if (query.data !== undefined) return <>{children(query.data)}</>;
+  // The shell says when no answer comes.
+  const problem = query.error?.status ? <Problem refusal={query.error} retry={query.reload} /> : null;
+  if (query.data !== undefined)
+    return (
+      <>
+        {problem}
+        {children(query.data)}
+      </>
+    );
   return query.error ? <Problem refusal={query.error} retry={query.reload} /> : <Loading />;
 }

@@ -7,6 +7,7 @@ import {address} from '../../router';
 import {useShared} from '../../shell/context';
 import {Decision} from '../../task/decision';
 import {StateBadge, TaskLink} from '../../task/state';
+import {Guard} from '../../ui/guard';
 import {Icon} from '../../ui/icon';
 import {Screen, Time} from '../../ui/parts';
 import {Empty, Loaded} from '../../ui/states';
@@ -35,7 +36,13 @@ function Card({need}: {need: Need}): JSX.Element {
         </div>
         <StateBadge of={need} />
       </header>
-      <Loaded query={query}>{(loaded) => <Decision task={loaded} withDiff />}</Loaded>
+      <Loaded query={query}>
+        {(loaded) => (
+          <Guard>
+            <Decision task={loaded} />
+          </Guard>
+        )}
+      </Loaded>
     </article>
   );
 }
@@ -59,7 +66,7 @@ function Rest({
 }): JSX.Element | null {
   const all = overview.tasks_by_status[status] ?? 0;
   const shown = overview.needs_you.filter((need) => need.status === status).length;
-  if (all <= shown || shown === 0) return null;
+  if (all <= shown) return null;
   return (
     <a href={address('history', '', {status})}>
       See all {counted(all, 'task')} {name}

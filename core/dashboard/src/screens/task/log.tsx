@@ -1,6 +1,8 @@
 // What a Task's agents and checks say and do, as it happens.
 import type {JSX} from 'preact';
+import {useState} from 'preact/hooks';
 import {download} from '../../api/client';
+import type {Session} from '../../api/types';
 import {words} from '../../format';
 import {Output} from '../../task/output';
 import {Button} from '../../ui/button';
@@ -8,6 +10,7 @@ import {useLines} from '../../ui/lines';
 import {Loading, Problem} from '../../ui/states';
 import {Tail} from '../../ui/tail';
 
+const bytesAtFirst = 2 ** 20;
 const longestLine = 4000;
 // eslint-disable-next-line no-control-regex -- Colours and the like begin with an escape.
 const terminalCodes = /\x1b\[[\d;]*[A-Za-z]/g;
@@ -76,10 +79,12 @@ function draw(id: string, event: AgentEvent, key: number): JSX.Element | null {
   }
 }
 
-export function Log({id}: {id: string}): JSX.Element {
+// It starts with the end of the last agent's Session, until someone asks for earlier ones.
+export function Log({id, sessions}: {id: string; sessions: Session[]}): JSX.Element {
+  const [first, setFirst] = useState(sessions.findLast(({kind}) => kind !== 'check')?.number ?? 1);
   const {lines, isReady, isCut, error} = useLines<AgentEvent>({
     command: 'task runlog',
-    parameters: {id},
+    parameters: {id, session: String(first), tail: String(bytesAtFirst)},
     draw: (event, key) => draw(id, event, key),
   });
   if (error) return <Problem refusal={error} />;
@@ -90,7 +95,12 @@ export function Log({id}: {id: string}): JSX.Element {
         {isCut && <p class="faint">Earlier lines are in the download.</p>}
         {lines.map((line) => line.element)}
       </Tail>
-      <div>
+      <div class="row">
+        {first > 1 && (
+          <Button look="quiet" icon="up" onClick={() => setFirst(1)}>
+            Show earlier sessions
+          </Button>
+        )}
         <Button look="quiet" icon="download" onClick={() => download('task runlog', {id}, `${id}.log`)}>
           Download the whole log
         </Button>

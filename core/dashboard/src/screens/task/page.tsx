@@ -1,6 +1,5 @@
 // One Task: what it waits for, and all that has happened to it.
 import type {JSX} from 'preact';
-import {useState} from 'preact/hooks';
 import {useQuery} from '../../api/query';
 import type {Task} from '../../api/types';
 import {sentence} from '../../format';
@@ -39,7 +38,7 @@ function Tab({name, task}: {name: string; task: Task}): JSX.Element {
     ) : (
       <Empty icon="branch" title="It has no branch yet" />
     );
-  if (task.sessions.length > 0) return <Log id={task.id} />;
+  if (task.sessions.length > 0) return <Log id={task.id} sessions={task.sessions} />;
   return (
     <Empty icon="terminal" title="It has not run yet">
       What its agent says and does will appear here as it happens.
@@ -48,9 +47,7 @@ function Tab({name, task}: {name: string; task: Task}): JSX.Element {
 }
 
 function Work({task}: {task: Task}): JSX.Element {
-  // The tab that it opened on stays, whatever becomes of the Task.
-  const [first] = useState(task.actions.includes('accept') ? 'diff' : 'log');
-  const tab = queryValue('tab', first);
+  const tab = queryValue('tab', 'log');
   return (
     <div class="stack loose">
       {awaitsPerson(task) ? (
