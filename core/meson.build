@@ -1,5 +1,7 @@
 # Each folder is a library that depends only on folders before it.
 core_includes = include_directories('.')
+# Meson takes it from each library's own folder.
+precompiled = '../precompiled.hpp'
 fs = import('fs')
 # Builds a text file into the program, as the function drudge::embedded::NAME().
 embedding = files('embedded.cpp.in')

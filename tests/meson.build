@@ -8,6 +8,7 @@ test_base = declare_dependency(
 )
 # Tests spend their time in other programs, so optimising them would only slow the build.
 test_options = ['optimization=0']
+test_precompiled = '../../core/precompiled.hpp'
 test_main = declare_dependency(
   dependencies: test_base,
   link_whole: static_library('test-main', 'support/main.cpp', dependencies: dependency('catch2'),

@@ -16,5 +16,6 @@ commands = declare_dependency(
     'topology.cpp', 'waiting.cpp', 'work.cpp',
     'deployments.cpp', 'releases.cpp',
     dependencies: scheduler,
+    cpp_pch: precompiled,
   ),
 )

@@ -33,5 +33,6 @@ config = declare_dependency(
     'credentials.cpp', 'load.cpp', 'notify.cpp', 'paths.cpp', 'schemas.cpp', 'settings.cpp', 'toml.cpp', 'validate.cpp', config_files,
     'deployments.cpp',
     'setting_key.cpp', 'settings_schema.cpp', 'toml_edit.cpp',
-    dependencies: [model, toml], cpp_args: '-DVALIJSON_USE_EXCEPTIONS=1'),
+    dependencies: [model, toml], cpp_args: '-DVALIJSON_USE_EXCEPTIONS=1',
+    cpp_pch: precompiled),
 )

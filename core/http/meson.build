@@ -7,5 +7,6 @@ http = declare_dependency(
     'metrics.cpp', 'openapi.cpp', 'origin.cpp', 'parameters.cpp', 'preview.cpp', 'routes.cpp', 'streams.cpp',
     'tokens.cpp', 'webhook.cpp', 'wire.cpp',
     dependencies: http_dependencies,
+    cpp_pch: precompiled,
   ),
 )

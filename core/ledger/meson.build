@@ -9,5 +9,6 @@ ledger = declare_dependency(
     'adrs.cpp', 'contests.cpp', 'hooks.cpp', 'prompts.cpp',
     'shipping.cpp',
     dependencies: model,
+    cpp_pch: precompiled,
   ),
 )

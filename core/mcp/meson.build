@@ -1,4 +1,5 @@
 mcp = declare_dependency(
   dependencies: commands,
-  link_with: static_library('mcp', 'mcp.cpp', 'protocol.cpp', 'server.cpp', 'tools.cpp', dependencies: commands),
+  link_with: static_library('mcp', 'mcp.cpp', 'protocol.cpp', 'server.cpp', 'tools.cpp', dependencies: commands,
+    cpp_pch: precompiled),
 )

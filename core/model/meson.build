@@ -9,5 +9,6 @@ model = declare_dependency(
     'version.cpp',
     'answers.cpp', 'pass.cpp', 'test_guard.cpp', 'triage.cpp',
     dependencies: [util, yaml],
+    cpp_pch: precompiled,
   ),
 )

@@ -12,5 +12,6 @@ pipeline = declare_dependency(
     'ship/deployments.cpp', 'ship/due_releases.cpp', 'ship/fix_task.cpp', 'ship/release_place.cpp',
     'ship/release_plan.cpp', 'ship/release_run.cpp', 'ship/releases.cpp', 'ship/troubles.cpp',
     dependencies: forge,
+    cpp_pch: precompiled,
   ),
 )

@@ -8,5 +8,6 @@ plugin = declare_dependency(
   dependencies: plugin_dependencies,
   link_with: static_library('plugin', 'call.cpp', 'harness.cpp', 'loader.cpp', 'options.cpp', 'sandbox.cpp',
     'forge.cpp', 'notifier.cpp', 'platform.cpp',
-    dependencies: plugin_dependencies),
+    dependencies: plugin_dependencies,
+    cpp_pch: precompiled),
 )

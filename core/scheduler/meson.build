@@ -6,5 +6,6 @@ scheduler = declare_dependency(
     'agenda.cpp', 'fairness.cpp', 'live_settings.cpp', 'log_file.cpp', 'narration.cpp', 'pacer.cpp', 'scheduler.cpp',
     'workers.cpp',
     dependencies: [pipeline, spdlog], cpp_args: '-DSPDLOG_FMT_EXTERNAL',
+    cpp_pch: precompiled,
   ),
 )

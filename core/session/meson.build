@@ -11,5 +11,6 @@ session = declare_dependency(
     'supervisor.cpp', 'templates.cpp', 'tree.cpp', 'variables.cpp',
     'releasing.cpp',
     dependencies: session_dependencies,
+    cpp_pch: precompiled,
   ),
 )

@@ -16,5 +16,6 @@ util = declare_dependency(
     'endpoint.cpp', 'sockets.cpp', 'untrusted.cpp',
     include_directories: core_includes,
     dependencies: util_dependencies,
+    cpp_pch: precompiled,
   ),
 )

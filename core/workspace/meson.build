@@ -4,5 +4,6 @@ workspace = declare_dependency(
     'candidate.cpp', 'commits.cpp', 'copy.cpp', 'detect.cpp', 'git.cpp', 'landing.cpp', 'parking.cpp',
     'pool.cpp', 'repository.cpp', 'status.cpp', 'submodules.cpp', 'worktree.cpp', 'clone.cpp', 'lending.cpp',
     dependencies: config,
+    cpp_pch: precompiled,
   ),
 )

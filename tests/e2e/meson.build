@@ -13,6 +13,7 @@ e2e_test = executable('e2e-test',
   'workspace_test.cpp',
   dependencies: [test_main, world],
   override_options: test_options,
+  cpp_pch: test_precompiled,
 )
 test('e2e', e2e_test, depends: [drudge, plugins], timeout: 900)
 
@@ -20,6 +21,7 @@ scheduler_test = executable('scheduler-test',
   'chaos_test.cpp', 'daemon_test.cpp', 'dispatch_test.cpp', 'limits_test.cpp', 'line_test.cpp', 'money_test.cpp',
   dependencies: [test_main, world],
   override_options: test_options,
+  cpp_pch: test_precompiled,
 )
 test('scheduler', scheduler_test, depends: [drudge, plugins], timeout: 900)
 
@@ -56,6 +58,7 @@ test('reports', report_test, depends: [drudge, plugins], timeout: 300)
 care_test = executable('care-test', 'adr_test.cpp', 'contest_test.cpp', 'hook_test.cpp', 'prompt_test.cpp',
   dependencies: [test_main, world],
   override_options: test_options,
+  cpp_pch: test_precompiled,
 )
 test('care', care_test, depends: [drudge, plugins], timeout: 600)
 

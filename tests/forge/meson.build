@@ -18,5 +18,6 @@ scenario_test = executable('scenario-test',
   'release_test.cpp',
   dependencies: [test_main, hosted, real_agent],
   override_options: test_options,
+  cpp_pch: test_precompiled,
 )
 test('forge-scenarios', scenario_test, depends: [drudge, plugins], suite: 'forges', timeout: 1200)

@@ -13,6 +13,7 @@ test('conformance', conformance_test, args: '~[image]', depends: [drudge, plugin
 sandbox_test = executable('sandbox-test', 'clone_test.cpp', 'login_test.cpp', 'sbx_test.cpp', 'setting_up_test.cpp',
   dependencies: [test_main, enclosed],
   override_options: test_options,
+  cpp_pch: test_precompiled,
 )
 test('sandbox', sandbox_test, depends: [drudge, plugins], suite: 'sandbox', timeout: 600)
 

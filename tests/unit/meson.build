@@ -8,5 +8,6 @@ unit_test = executable('unit-test',
   'text_test.cpp',
   dependencies: [test_main, commands],
   override_options: test_options,
+  cpp_pch: test_precompiled,
 )
 test('unit', unit_test)
