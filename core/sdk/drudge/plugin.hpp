@@ -38,7 +38,7 @@ class View {
   bool flag() const { return value_ != nullptr && value_->is_bool() && value_->get_bool(); }
   double number() const { return is_number() ? value_->to_number<double>() : 0; }
   std::int64_t integer() const {
-    boost::json::error_code error;
+    boost::system::error_code error;
     return is_number() ? value_->to_number<std::int64_t>(error) : 0;
   }
   const Array& items() const {
@@ -64,7 +64,7 @@ class View {
 inline Value parse(std::string_view text) {
   boost::json::parse_options options;
   options.max_depth = 128;
-  boost::json::error_code error;
+  boost::system::error_code error;
   return boost::json::parse(text, error, {}, options);
 }
 
