@@ -139,8 +139,9 @@ void Connection::pump() {
 }
 
 void Connection::hear_worker() {
-  if (!worker_.report.read_some().value_or("").empty()) {
-    worker_has_answered_ = true;
+  // Asio may report a descriptor as ready that is not, when it has just closed another.
+  if (const auto word = worker_.report.read_some(); !word || !word->empty()) {
+    worker_has_answered_ = worker_has_answered_ || word.has_value();
     return watched_worker_->when_readable(later(&Connection::hear_worker));
   }
   is_closed_ = worker_has_answered_;

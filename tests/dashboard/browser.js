@@ -37,6 +37,7 @@ async function drive(steps, provoked = []) {
     const text = `${message.text()} ${message.location().url}`;
     if (message.type() === 'error' && !provoked.some((pattern) => pattern.test(text))) errors.push(text);
   });
+  page.on('response', (answer) => answer.status() >= 500 && answer.text().then(console.error, console.error));
   page.on('pageerror', (error) => errors.push(error.stack));
   page.on('dialog', (dialog) => errors.push('a script ran') && dialog.dismiss());
   page.on('request', (sent) => new URL(sent.url()).origin === origin || errors.push(`asked ${sent.url()}`));

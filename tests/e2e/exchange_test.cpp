@@ -34,7 +34,8 @@ TEST_CASE("schema prints and writes the five published files") {
   CHECK(world.ok({"schema", "--name", "Handoff"})["definition"] == world.ok({"schema"})["schemas/handoff"]);
   CHECK(world.ok({"schema", "--out", "schema/"})["written"] ==
         R"(["ticket.json","packet.json","manifest.json","sandbox.json","handoff.json"])");
-  CHECK(world.sh("diff -r schema " + shell_words({DRUDGE_SOURCE_DIR "/config/schemas"})).empty());
+  CHECK(world.sh("diff -r -x answers.json schema " + shell_words({DRUDGE_SOURCE_DIR "/config/schemas"}))
+            .empty());
   CHECK(world.drudge({"schema", "--name", "other"})["kind"] == "ValidationError");
   CHECK(world.drudge({"schema", "--against", "ticket"})["kind"] == "ValidationError");
   CHECK(world.drudge({"schema", "--out", "README.md"})["kind"] == "ValidationError");

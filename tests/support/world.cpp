@@ -94,9 +94,9 @@ World::World(const std::string& agent, const std::string& settings) {
 World::~World() {
   try {
     if (std::uncaught_exceptions() > 0 && fs::exists(home() / "ledger.sqlite"))
-      WARN(
-          sh("sqlite3 ~/.drudge/ledger.sqlite \"SELECT id, phase, substr(reason, 1, 300) FROM tasks WHERE "
-             "status != 'DONE' LIMIT 20\" || true"));
+      WARN("Tasks that are not done: " << sh(
+               "sqlite3 ~/.drudge/ledger.sqlite \"SELECT id, phase, substr(reason, 1, 300) FROM tasks WHERE "
+               "status != 'DONE' LIMIT 20\" || true"));
     kill_everything();
   } catch (const std::exception& error) {
     WARN(error.what());
