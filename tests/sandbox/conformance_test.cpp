@@ -146,7 +146,7 @@ TEST_CASE("only the agent of a release reaches its hosts, and has its variables"
                   registry.host());
   Enclosed world{
       tries +
-          "; mkdir -p built; echo left | tee ~/left > built/left; echo built > .gitignore; echo v1.0.0 > "
+          "; mkdir -p built; echo left > ~/left; cp ~/left built; echo built > .gitignore; echo v1.0.0 > "
           ".drudge/RELEASE.md",
       fmt::format("release = {{env = ['KEY'], allow_hosts = ['{}']}}\n[[repositories]]\nverify = ['''{}''']",
                   registry.host(), tries)};
