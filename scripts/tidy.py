@@ -35,7 +35,8 @@ def precompile(tidy: str, folder: str) -> list[str]:
     """Parses the outside headers once for all files, and returns the flags that use the result."""
     program = Path(shutil.which(tidy) or tidy).resolve()
     header = f"{folder}/precompiled.pch"
-    flags = ["-std=c++20", "-O0", "-fPIC", "-pthread"]
+    # conda-forge's clang would look for a standard library of its own.
+    flags = ["--no-default-config", "--sysroot=/", "--gcc-toolchain=/usr", "-std=c++20", "-fPIC", "-pthread"]
     source = ["-fpch-instantiate-templates", "-x", "c++-header", str(ROOT / "core" / "precompiled.hpp")]
     subprocess.run([str(program.with_name("clang")), *flags, *source, "-o", header], check=True)
     return [*flags, "-include-pch", header]
