@@ -36,7 +36,7 @@ Facts facts_in(Phase phase) {
 TEST_CASE("each phase belongs to its status") {
   std::map<Status, int> phases;
   for (const Phase phase : values_of<Phase>()) ++phases[status_of(phase)];
-  CHECK(phases[Status::in_progress] == 4);
+  CHECK(phases[Status::in_progress] == 6);
   CHECK(phases[Status::blocked] == 11);
   CHECK(status_of(Phase::waiting_checkout) == Status::accepted);
   CHECK(status_of(Phase::accepted) == Status::done);
