@@ -18,6 +18,7 @@ void edit_in_editor(const Caller& caller, const std::string& file_name, std::str
   try {
     // Unlike `spawn`, this leaves the editor its terminal. The result may go to a pipe, so it draws on
     // stderr.
+    // NOLINTNEXTLINE(bugprone-command-processor): $EDITOR is the user's own shell command, as it is for git.
     if (const int status = std::system(fmt::format("{} {} >&2", editor, shell_words({file})).c_str());
         status != 0)
       throw OutsideFailure{fmt::format("the editor {} ended with code {}", editor, exit_code_of(status))};

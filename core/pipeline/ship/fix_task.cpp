@@ -72,7 +72,7 @@ TaskId fix_task_for(Transaction& transaction, const Deployment& deployment, cons
     raise(transaction, {Occasion::job_failed, "job_failed:failed:" + key_of(deployment),
                         fmt::format("The {} deployment of {} has failed too.\n{}\n{} has its log.",
                                     deployment.name, deployment.task_id, deployment.url, *shared),
-                        *shared});
+                        shared});
     return *shared;
   }
   Task task = ticket_for(deployment);
