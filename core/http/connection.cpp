@@ -91,10 +91,10 @@ void Connection::check_size(std::size_t limit) const {
     throw Denial{413, fmt::format("the body is over the limit of {}", format_size(limit))};
 }
 
-void Connection::begin(Response response) {
+void Connection::begin(const Response& response) {
   const bool goes_on = reader_->keeps_alive();
   std::string bytes = head_of(response, goes_on ? Sequel::keep_alive : Sequel::close);
-  if (reader_->request().method != "HEAD") bytes += std::move(response.body);
+  if (reader_->request().method != "HEAD") bytes += response.body;
   send(std::move(bytes), goes_on ? &Connection::await_request : &Connection::linger);
 }
 

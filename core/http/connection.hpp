@@ -34,7 +34,7 @@ class Connection {
   bool read_request();
   void check_size(std::size_t limit) const;
 
-  void begin(Response response);
+  void begin(const Response& response);
   void begin(std::unique_ptr<Feed> feed);
   void begin(const Handover& handover);
   void send(std::string bytes, Step next);
