@@ -12,10 +12,11 @@ namespace {
 
 Answer through_sdk(const World& world, const std::string& negotiation, const Strings& options,
                    const std::string& calls) {
-  Program client{{find_program("node", current_environment()).value(),
-                  DRUDGE_SOURCE_DIR "/tests/support/mcp/client.js", negotiation, World::program(), "mcp"},
-                 world.cwd,
-                 world.env};
+  const std::string script = DRUDGE_SOURCE_DIR "/tests/support/mcp/client.js";
+  Program client{
+      {find_program("node", current_environment()).value(), script, negotiation, World::program(), "mcp"},
+      world.cwd,
+      world.env};
   client.argv.insert(client.argv.end(), options.begin(), options.end());
   client.env["NODE_PATH"] = variable("DRUDGE_TEST_MCP").value();
   Answer answer{run_program(client, Deadline{4min}, calls)};
