@@ -1,5 +1,5 @@
 http_dependencies = [commands, dashboard,
-  dependency('boost', version: '>=1.81', modules: ['url'], static: true, include_type: 'system')]
+  dependency('boost', version: '>=1.81', modules: ['url'], static: static_boost, include_type: 'system')]
 http = declare_dependency(
   dependencies: http_dependencies,
   link_with: static_library('http',

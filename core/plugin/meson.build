@@ -1,7 +1,7 @@
 plugin_dependencies = [
   model,
   sdk_c,
-  dependency('boost', modules: ['filesystem'], static: true, include_type: 'system'),
+  dependency('boost', modules: ['filesystem'], static: static_boost, include_type: 'system'),
   dependency('dl'),
 ]
 plugin = declare_dependency(

@@ -1,6 +1,7 @@
 # Static where the distribution has an archive: each shared library adds to the start of every command.
+static_boost = dependency('boost', version: '>=1.81', modules: ['json'], static: true, required: false).found()
 util_dependencies = [
-  dependency('boost', version: '>=1.81', modules: ['json'], static: true, include_type: 'system'),
+  dependency('boost', version: '>=1.81', modules: ['json'], static: static_boost, include_type: 'system'),
   dependency('fmt', version: '>=9'),
   dependency('sqlite3', version: '>=3.38', static: true),
   dependency('libsodium', static: true),
