@@ -44,7 +44,7 @@ plugins += executable('drudge-relay', relay_sources, include_directories: core_i
 
 subdir('packaging')
 
-alias_target('program', drudge, plugins)
+alias_target('program', drudge, plugins, man_page)
 
 if get_option('tests')
   subdir('tests')

@@ -27,3 +27,19 @@ configure_file(input: 'drudge.pc.in', output: 'drudge.pc', install_dir: data_dir
   'PROGRAM_DIR': program_dir,
   'VERSION': meson.project_version(),
 })
+
+# `drudge update` builds with the same options.
+options = ['option=-Dplugins=' + ','.join(get_option('plugins'))]
+foreach name : folder_options + ['dashboard', 'debug', 'optimization']
+  options += 'option=-D@0@=@1@'.format(name, get_option(name))
+endforeach
+configure_file(input: 'origin.in', output: 'origin', install_dir: program_dir,
+  configuration: {'PREFIX': to_prefix['program'], 'OPTIONS': '\n'.join(options)})
+meson.add_install_script('record_origin.sh', program_dir / 'origin')
+
+install_data('completion/drudge.bash', rename: 'drudge', install_dir: data_dir / 'bash-completion/completions')
+install_data('completion/drudge.zsh', rename: '_drudge', install_dir: data_dir / 'zsh/site-functions')
+install_data('completion/drudge.fish', install_dir: data_dir / 'fish/vendor_completions.d')
+
+man_page = custom_target('man-page', output: 'drudge.1', command: [drudge, 'man'], capture: true,
+  env: {'DRUDGE_HOME': meson.current_build_dir()}, install: true, install_dir: get_option('mandir') / 'man1')

@@ -1,5 +1,6 @@
 #include "cli/cli.hpp"
 
+#include "cli/completion.hpp"
 #include "cli/help.hpp"
 #include "cli/output.hpp"
 #include "util/log.hpp"
@@ -51,6 +52,8 @@ Reply run_command(const CommandLine& line, const GlobalFlags& flags, Output& out
 int run_cli(const Strings& arguments) {
   GlobalFlags flags;
   Output output{flags};
+  if (!arguments.empty() && arguments.front() == "--complete")
+    return output.finish({.content = completions({arguments.begin() + 1, arguments.end()})});
   CommandLine line;
   Reply reply;
   try {

@@ -35,15 +35,21 @@ Strings names_in(const std::string& group) {
 
 }  // namespace
 
-void render_overview(Page& page, const std::string& group) {
-  if (names_in(group).empty()) throw unknown_command(group);
-  if (group.empty()) {
-    page.line("drudge turns tasks into merged changes by driving coding agents.");
-    page.section("Start with",
-                 "drudge init --verify \"make test\"\ndrudge run \"Fix the failing date parser\"\n"
-                 "drudge task diff T-1\ndrudge task decide T-1 accept");
-  }
-  // Commands with no group come first, then each group in the order of its first command.
+const std::vector<GlobalOption>& global_options() {
+  static const std::vector<GlobalOption> options{
+      {"-C", "DIR", "Work as if started in DIR"},
+      {"--project", "NAME", "Work in a registered project"},
+      {"--db", "PATH", "Use this ledger"},
+      {"--format", "json|text", "Text on a terminal and JSON elsewhere by default"},
+      {"--json", "", "The same as --format json"},
+      {"--text", "", "The same as --format text"},
+      {"--compact", "", "JSON on one line"},
+      {"--help", "", "With a command, show its options"},
+      {"--version", "", "Show drudge's version"}};
+  return options;
+}
+
+std::vector<const Command*> commands_in_order(const std::string& group) {
   Strings groups{""};
   const auto group_of = [](const std::string& name) {
     return contains(name, " ") ? name.substr(0, name.find(' ')) : "";
@@ -51,33 +57,31 @@ void render_overview(Page& page, const std::string& group) {
   for (const std::string& name : names_in(group)) {
     if (!contains(groups, group_of(name))) groups.push_back(group_of(name));
   }
-  std::vector<std::pair<std::string, std::string>> pairs;
+  std::vector<const Command*> commands;
   for (const std::string& each : groups) {
     for (const std::string& name : names_in(group)) {
-      if (group_of(name) == each) pairs.emplace_back(name, find_command(name)->help);
+      if (group_of(name) == each) commands.push_back(find_command(name));
     }
   }
-  page.section("Commands");
-  render_pairs(page, pairs);
-  page.section("Options, before or after any command");
-  render_pairs(page, {{"-C DIR", "Work as if started in DIR"},
-                      {"--project NAME", "Work in a registered project"},
-                      {"--db PATH", "Use this ledger"},
-                      {"--format json|text",
-                       "Text on a terminal and JSON elsewhere by default; also --json and --text"},
-                      {"--compact", "JSON on one line"},
-                      {"--help, --version", "With a command, --help shows its options"}});
+  return commands;
 }
 
-void render_usage(Page& page, const Command& command) {
+std::string usage_line(const Command& command) {
   std::string usage = "drudge " + command.name;
-  std::vector<std::pair<std::string, std::string>> pairs;
   for (const Parameter& parameter : command.parameters) {
-    const std::string options = join(option_names(parameter), ", ") + value_name(parameter);
     if (parameter.form == Form::argument) usage += " " + argument_name(parameter);
     if (parameter.form == Form::optional_argument) usage += fmt::format(" [{}]", argument_name(parameter));
     if (parameter.form == Form::required_option)
       usage += " " + option_name(parameter) + value_name(parameter);
+  }
+  return usage +
+         (std::ranges::count(command.parameters, Form::option, &Parameter::form) > 0 ? " [options]" : "");
+}
+
+std::vector<std::pair<std::string, std::string>> parameter_help(const Command& command) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const Parameter& parameter : command.parameters) {
+    const std::string options = join(option_names(parameter), ", ") + value_name(parameter);
     if (is_argument(parameter) && parameter.file_only)
       pairs.emplace_back(argument_name(parameter), parameter.help + ", in a file; - is stdin");
     if (!parameter.file_only)
@@ -87,10 +91,31 @@ void render_usage(Page& page, const Command& command) {
                          parameter.file_only ? parameter.help : "The same, from a file; - is stdin");
     }
   }
+  return pairs;
+}
+
+void render_overview(Page& page, const std::string& group) {
+  if (names_in(group).empty()) throw unknown_command(group);
+  if (group.empty()) {
+    page.line("drudge turns tasks into merged changes by driving coding agents.");
+    page.section("Start with",
+                 "drudge init --verify \"make test\"\ndrudge run \"Fix the failing date parser\"\n"
+                 "drudge task diff T-1\ndrudge task decide T-1 accept");
+  }
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const Command* command : commands_in_order(group)) pairs.emplace_back(command->name, command->help);
+  page.section("Commands");
+  render_pairs(page, pairs);
+  page.section("Options, before or after any command");
+  pairs.clear();
+  for (const GlobalOption& option : global_options()) pairs.emplace_back(option.written(), option.help);
+  render_pairs(page, pairs);
+}
+
+void render_usage(Page& page, const Command& command) {
+  const auto pairs = parameter_help(command);
   page.line(command.help + ".");
-  page.section("Usage", usage + (std::ranges::count(command.parameters, Form::option, &Parameter::form) > 0
-                                     ? " [options]"
-                                     : ""));
+  page.section("Usage", usage_line(command));
   if (!pairs.empty()) page.section("Parameters");
   render_pairs(page, pairs);
 }

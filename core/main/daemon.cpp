@@ -10,6 +10,8 @@
 #include "http/listener.hpp"
 #include "http/routes.hpp"
 #include "ledger/tasks.hpp"
+#include "main/address.hpp"
+#include "main/service.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace drudge {
@@ -17,29 +19,10 @@ namespace {
 
 constexpr Duration time_to_stop = 15s;
 
-struct Address {
-  std::string host = "127.0.0.1";
-  int port = 3737;
-};
-BOOST_DESCRIBE_STRUCT(Address, (), (host, port))
-
-struct Serve {
-  std::optional<std::string> host;
-  std::optional<int> port;
-  bool allow_remote = false;
+struct Serve : Listen {
   bool open = false;
 };
-BOOST_DESCRIBE_STRUCT(Serve, (), (host, port, allow_remote, open))
-
-Address address_of(const Serve& given, const Address& usual = {}) {
-  if (given.port && (*given.port < 0 || *given.port > UINT16_MAX))
-    throw Invalid{"--port must be between 0 and 65535", Hint{"0 picks a free one"}};
-  if (given.host && !http::is_loopback(*given.host) && !given.allow_remote) {
-    throw Invalid{fmt::format("--host {} would let other machines reach drudge", clip(*given.host, 80)),
-                  Hint{"add --allow-remote if that is what you want"}};
-  }
-  return {given.host.value_or(usual.host), given.port.value_or(usual.port)};
-}
+BOOST_DESCRIBE_STRUCT(Serve, (Listen), (open))
 
 std::string url_of(const std::string& host, int port) {
   const std::string name = host == "0.0.0.0" ? "127.0.0.1" : host == "::" ? "::1" : host;
@@ -171,6 +154,16 @@ Reply start(Context& context, const Serve& given) { return start_at(context, add
 Reply restart(Context& context, const Serve& given) {
   const auto old = find_ready_daemon(context.ledger());
   const Address address = address_of(given, old && old->url ? Address{old->host, old->port} : Address{});
+  if (old && is_service(old->pid)) {
+    if (given.host || given.port) {
+      throw Conflict{"the daemon is a service, whose address is in its unit",
+                     Hint{"give the address to: drudge service install"}};
+    }
+    restart_service(context.ledger());
+    Reply reply = start_at(context, address, given.open);
+    reply.data["already_running"] = false;
+    return reply;
+  }
   stop_daemon(context.ledger(), DaemonRequest::stop, Deadline{time_to_stop});
   return start_at(context, address, given.open);
 }
@@ -215,10 +208,7 @@ Spec serving(std::string name, std::string help) {
   return {.name = std::move(name),
           .help = std::move(help),
           .effects = Effects::writes,
-          .parameters = {{"host", "The address to listen on; 127.0.0.1 by default"},
-                         {"port", "3737 by default; 0 picks a free one"},
-                         {"allow_remote", "Allow a host that other machines can reach"},
-                         {"open", "Open the dashboard in a browser, logged in"}},
+          .parameters = with_address({"open", "Open the dashboard in a browser, logged in"}),
           .local_only = true,
           .needs_sound_settings = true};
 }

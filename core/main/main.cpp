@@ -2,12 +2,16 @@
 #include <csignal>
 
 #include "cli/cli.hpp"
+#include "cli/completion.hpp"
+#include "cli/man_page.hpp"
 #include "config/load.hpp"
 #include "http/api.hpp"
 #include "http/commands.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "main/daemon.hpp"
+#include "main/service.hpp"
+#include "main/update.hpp"
 #include "mcp/mcp.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/dispatch.hpp"
@@ -55,7 +59,9 @@ void check_settings(const Site& site, const std::string& project) try {
 }
 
 void add_commands_of_fronts() {
-  for (const auto group : {add_daemon, http::add_access, http::add_preview, add_mcp}) add_commands(group);
+  for (const auto group : {add_daemon, add_service, http::add_access, http::add_preview, add_mcp, add_update,
+                           add_completion, add_man_page})
+    add_commands(group);
 }
 
 // `internal ROLE LEDGER SUBJECT`. A supervisor or a scheduler of one version may start the next version's

@@ -1,1 +1,1 @@
-main_sources = files('daemon.cpp', 'main.cpp')
+main_sources = files('address.cpp', 'daemon.cpp', 'installation.cpp', 'main.cpp', 'service.cpp', 'update.cpp')

@@ -72,3 +72,10 @@ steering_test = executable('steering-test', 'configure_test.cpp', 'glance_test.c
   override_options: test_options,
 )
 test('steering', steering_test, depends: [drudge, plugins], timeout: 600)
+
+# Its [systemd] case needs tests/support/with_systemd.sh.
+install_test = executable('install-test', 'install_test.cpp',
+  dependencies: [test_main, world],
+  override_options: test_options,
+)
+test('install', install_test, args: '~[systemd]', depends: [drudge, plugins, man_page], timeout: 600)
