@@ -1,5 +1,7 @@
 # Every plugin is built into this folder, where the built program looks for it. They use the public SDK only.
 plugin_sources = {
+  'agent-acp': files('agents/acp/acp.cpp', 'agents/acp/policy.cpp', 'agents/acp/script.cpp',
+    'agents/acp/setup.cpp', 'agents/acp/work.cpp'),
   'agent-claude': files('agents/claude/claude.cpp', 'agents/claude/command.cpp',
     'agents/claude/needs.cpp'),
   'agent-codex': files('agents/codex/codex.cpp', 'agents/codex/command.cpp', 'agents/codex/meter.cpp',

@@ -86,7 +86,8 @@ TEST_CASE("a file that is not a plugin is named, and refuses only what uses it")
   write_file(world.home() / "plugins" / "drudge-agent-fake.so", "text");
   const Answer listed = world.ok({"plugin", "list"});
   CHECK(listed.each("plugins", "name") ==
-        "claude codex command opencode gitea github gitlab desktop email slack telegram webhook bwrap docker "
+        "acp claude codex command opencode gitea github gitlab desktop email slack telegram webhook bwrap "
+        "docker "
         "host sbx railway vercel");
   CHECK_THAT(listed["broken/0/error"], Has("drudge-agent-fake.so"));
   check_refusal(world.run("Work", {"--agent", "fake"}), "ValidationError", "not a loadable shared library");

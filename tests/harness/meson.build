@@ -19,8 +19,8 @@ recordings_test = executable('recordings-test', 'recordings_test.cpp', 'start_te
 test('recordings', recordings_test, depends: plugins)
 
 # Needs DRUDGE_TEST_AGENTS, and a network namespace with only loopback.
-agents_test = executable('agents-test', 'agents_test.cpp', 'trial.cpp',
-  dependencies: [transcript, real_agent],
+agents_test = executable('agents-test', 'acp_test.cpp', 'agents_test.cpp', 'trial.cpp',
+  dependencies: [transcript, real_agent, world],
   override_options: test_options,
 )
-test('agents', agents_test, depends: plugins, suite: 'agents', timeout: 600)
+test('agents', agents_test, depends: [drudge, plugins], suite: 'agents', timeout: 600)

@@ -1,29 +1,13 @@
 // OpenCode as an agent: reads the stream of `opencode run`.
-#include <cctype>
-
 #include "agents/opencode/command.hpp"
 #include "agents/opencode/needs.hpp"
+#include "common/refusal_words.hpp"
 #include "common/retry_watch.hpp"
 #include "common/text.hpp"
 
 namespace {
 using namespace drudge::common;
 using namespace drudge::sdk;
-
-// opencode passes on the words of whichever provider it calls, and its log has no status.
-std::string_view kind_of(std::string words, std::int64_t status) {
-  for (char& letter : words) {
-    letter = letter == '_' ? ' ' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  if (contains(words, "usage limit")) return "usage_limit";
-  if (contains_any(words, {"insufficient quota", "insufficient credit", "insufficient balance",
-                           "credit balance", "plan and billing"})) {
-    return "billing";
-  }
-  if (status != 0) return kind_of_status(status);
-  if (contains_any(words, {"rate limit", "too many requests"})) return "rate_limit";
-  return contains_any(words, {"overloaded", "cannot connect", "timed out", "unavailable"}) ? "outage" : "";
-}
 
 std::int64_t reset_time(View event) {
   const View data = event["error"]["data"];
@@ -121,7 +105,7 @@ class OpenCode {
     const Value quoted = parse(after(line, " error.error="));
     const std::string message{quoted.is_string() ? View{quoted}.text() : after(line, " error.error=")};
     emit_notice(call, message);
-    const std::string_view kind = kind_of(message, 0);
+    const std::string_view kind = kind_of_words(message, 0);
     // No retry cures these, and opencode would wait in silence until the limit resets.
     const bool is_lasting = kind == "usage_limit" || kind == "billing";
     retries_.refused({std::string{kind.empty() ? "outage" : kind}, message, 0, is_lasting});
@@ -153,7 +137,7 @@ class OpenCode {
     const View data = error["data"];
     const std::string message{data["message"] ? data["message"].text() : error["name"].text()};
     std::string_view kind =
-        kind_of(message + " " + std::string{data["responseBody"].text()}, data["statusCode"].integer());
+        kind_of_words(message + " " + std::string{data["responseBody"].text()}, data["statusCode"].integer());
     if (error["name"].text() == "ProviderAuthError") kind = "auth";
     if (kind.empty() && data["isRetryable"].flag()) kind = "outage";
     error_ = Refusal{std::string{kind}, message, reset_time(event)};
