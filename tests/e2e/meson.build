@@ -67,7 +67,8 @@ real_agents_test = executable('real-agents-test', 'real_agents_test.cpp',
 test('real-agents', real_agents_test, depends: [drudge, plugins], suite: 'agents', timeout: 600)
 
 # Its [sdk] cases need DRUDGE_TEST_MCP, which scripts/test sets.
-steering_test = executable('steering-test', 'configure_test.cpp', 'glance_test.cpp', 'mcp_test.cpp',
+steering_test = executable('steering-test', 'configure_test.cpp', 'glance_test.cpp', 'manual_test.cpp',
+  'mcp_test.cpp',
   dependencies: [test_main, world],
   override_options: test_options,
 )
