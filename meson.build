@@ -29,6 +29,7 @@ endif
 program_dir = get_option('libexecdir') / 'drudge'
 
 subdir('config/hooks')
+subdir('config/plugins')
 subdir('config/prompts')
 subdir('core')
 subdir('plugins')

@@ -11,7 +11,7 @@ commands = declare_dependency(
     'pulls.cpp', 'reporting.cpp', 'routing.cpp', 'running.cpp', 'sandboxes.cpp', 'schemas.cpp',
     'settings.cpp', 'staging.cpp', 'status.cpp', 'task_view.cpp', 'ticket_fields.cpp', 'tickets.cpp',
     'pass_view.cpp',
-    'plugins.cpp',
+    'plugin_authoring.cpp', 'plugins.cpp', 'scaffold.cpp',
     'passes.cpp',
     'topology.cpp', 'waiting.cpp', 'work.cpp',
     'deployments.cpp', 'releases.cpp',

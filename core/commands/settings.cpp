@@ -1,4 +1,4 @@
-// config show, config check and plugin list
+// config show and config check
 #include "commands/settings.hpp"
 
 #include "commands/define.hpp"
@@ -95,43 +95,6 @@ void render_checked(Page& page, const Checked& result) {
   for (const std::string& warning : result.warnings) page.line({{"warning:", Tone::attention}, warning});
 }
 
-struct PluginView : PluginFile {
-  std::string version;
-};
-BOOST_DESCRIBE_STRUCT(PluginView, (PluginFile), (version))
-
-struct BrokenPlugin : PluginFile {
-  std::string error;
-};
-BOOST_DESCRIBE_STRUCT(BrokenPlugin, (PluginFile), (error))
-
-struct Plugins {
-  std::vector<PluginView> plugins;
-  std::vector<BrokenPlugin> broken;
-};
-BOOST_DESCRIBE_STRUCT(Plugins, (), (plugins, broken))
-
-Plugins list_plugins(Context& context, const NoParameters&) {
-  Plugins result;
-  for (const PluginFile& file : PluginPath::standard(context.home()).files()) {
-    try {
-      result.plugins.push_back({file, Plugin{file}.version()});
-    } catch (const Invalid& error) {
-      result.broken.push_back({file, error.full_text()});
-    }
-  }
-  return result;
-}
-
-void render_plugins(Page& page, const Plugins& result) {
-  std::vector<Row> rows;
-  rows.reserve(result.plugins.size());
-  for (const PluginView& plugin : result.plugins)
-    rows.push_back({name_of(plugin.kind), {plugin.name, Tone::strong}, plugin.version, plugin.path.string()});
-  page.table({"KIND", "NAME", "VERSION", "PATH"}, rows);
-  for (const BrokenPlugin& plugin : result.broken) page.line({{"warning:", Tone::attention}, plugin.error});
-}
-
 }  // namespace
 
 Strings check_named_things(const fs::path& home, const Settings& settings) {
@@ -155,9 +118,6 @@ void add_settings(Commands& commands) {
                              .help = "Check the settings files and the plugins' options",
                              .needs_sound_settings = true},
                             check, render_checked));
-  commands.push_back(define(
-      {.name = "plugin list", .help = "List the plugins that are found", .survives_bad_settings = true},
-      list_plugins, render_plugins));
 }
 
 }  // namespace drudge

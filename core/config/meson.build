@@ -23,6 +23,12 @@ foreach name, purpose : prompt_purposes
 endforeach
 config_files += configure_file(input: 'prompts.cpp.in', output: 'prompts.cpp', configuration: {'PROMPTS': ',\n'.join(prompts)})
 
+scaffolds = []
+foreach name : scaffold_files
+  scaffolds += '{"@0@", R"embedded('.format(name) + fs.read(meson.project_source_root() / 'config/plugins' / name) + ')embedded"}'
+endforeach
+config_files += configure_file(input: 'scaffolds.cpp.in', output: 'scaffolds.cpp', configuration: {'FILES': ',\n'.join(scaffolds)})
+
 # From its headers, toml++ adds no shared library to the program's start.
 toml = dependency('tomlplusplus', version: '>=3.3').partial_dependency(includes: true)
 # It is headers only, and has no pkg-config file.

@@ -1,6 +1,6 @@
 #include "plugin/harness.hpp"
 
-#include "plugin/call.hpp"
+#include "plugin/harness_calls.hpp"
 
 namespace drudge {
 namespace {
@@ -29,69 +29,73 @@ Strings Harness::attach(const AgentRequest& request) const {
   return ask<Program>(plugin_, table->attach, with_choice(json::from(request), choice_), call_time).argv;
 }
 
-struct HarnessRun::State {
-  explicit State(Plugin loaded)
-      : plugin{std::move(loaded)},
-        table{plugin.table<drudge_harness>(DRUDGE_HARNESS)},
-        poll_table{plugin.optional_table<drudge_harness_poll>(DRUDGE_HARNESS_POLL)} {}
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
-  ~State() {
-    if (run) table.destroy(*run);
+HarnessCalls::HarnessCalls(const Harness& harness, const AgentRequest& request)
+    : plugin_{harness.plugin()},
+      table_{plugin_.table<drudge_harness>(DRUDGE_HARNESS)},
+      poll_table_{plugin_.optional_table<drudge_harness_poll>(DRUDGE_HARNESS_POLL)} {
+  PluginCall call{plugin_, call_time, &output};
+  run_ = table_.start(&call, borrow(json::write(with_choice(json::from(request), harness.choice()))));
+  call.check();
+  try {
+    const auto reply = call.checked_reply<Program>();
+    if (reply.argv.empty()) throw call.failure("gave no command");
+    program_ = {reply.argv, request.workspace, overlay(request.env, reply.env)};
+  } catch (const Error&) {
+    table_.destroy(run_);
+    throw;
   }
+}
 
-  template <class Invoke>
-  std::vector<AgentEvent> events_of(Invoke invoke) {
-    PluginCall call{plugin, call_time, &output};
-    invoke(&call);
-    call.check();
-    std::vector<AgentEvent> events;
-    for (const std::string& text : std::exchange(output.events, {})) {
-      auto event = decode_event(text);
-      if (event && !std::holds_alternative<event::Step>(*event)) events.push_back(std::move(*event));
-    }
-    return events;
+template <class Invoke>
+Strings HarnessCalls::events_of(Invoke invoke) {
+  PluginCall call{plugin_, call_time, &output};
+  invoke(&call);
+  call.check();
+  return std::exchange(output.events, {});
+}
+
+Strings HarnessCalls::read(Channel channel, std::string_view line) {
+  return events_of(
+      [&](drudge_call* call) { table_.read(call, run_, static_cast<int>(channel), borrow(to_utf8(line))); });
+}
+
+Strings HarnessCalls::poll() {
+  return events_of([&](drudge_call* call) { poll_table_->poll(call, run_); });
+}
+
+Strings HarnessCalls::finish(int exit_code) {
+  return events_of([&](drudge_call* call) { table_.finish(call, run_, exit_code); });
+}
+
+std::vector<AgentEvent> decode_events(const Strings& texts) {
+  std::vector<AgentEvent> events;
+  for (const std::string& text : texts) {
+    auto event = decode_event(text);
+    if (event && !std::holds_alternative<event::Step>(*event)) events.push_back(std::move(*event));
   }
+  return events;
+}
 
-  Plugin plugin;
-  const drudge_harness& table;
-  const drudge_harness_poll* poll_table;
-  std::optional<void*> run;
-  HarnessOutput output;
-  Program program;
+struct HarnessRun::State : HarnessCalls {
+  using HarnessCalls::HarnessCalls;
 };
 
 HarnessRun::HarnessRun(const Harness& harness, const AgentRequest& request)
-    : state_{std::make_unique<State>(harness.plugin())} {
-  PluginCall call{state_->plugin, call_time, &state_->output};
-  void* run =
-      state_->table.start(&call, borrow(json::write(with_choice(json::from(request), harness.choice()))));
-  call.check();
-  state_->run = run;
-  const auto reply = call.checked_reply<Program>();
-  if (reply.argv.empty()) throw call.failure("gave no command");
-  state_->program = {reply.argv, request.workspace, overlay(request.env, reply.env)};
-}
+    : state_{std::make_unique<State>(harness, request)} {}
 
 HarnessRun::~HarnessRun() = default;
 
-const Program& HarnessRun::program() const { return state_->program; }
+const Program& HarnessRun::program() const { return state_->program(); }
 
 std::vector<AgentEvent> HarnessRun::read(Channel channel, std::string_view line) {
-  return state_->events_of([&](drudge_call* call) {
-    state_->table.read(call, *state_->run, static_cast<int>(channel), borrow(to_utf8(line)));
-  });
+  return decode_events(state_->read(channel, line));
 }
 
-bool HarnessRun::polls() const { return state_->poll_table != nullptr; }
+bool HarnessRun::polls() const { return state_->polls(); }
 
-std::vector<AgentEvent> HarnessRun::poll() {
-  return state_->events_of([&](drudge_call* call) { state_->poll_table->poll(call, *state_->run); });
-}
+std::vector<AgentEvent> HarnessRun::poll() { return decode_events(state_->poll()); }
 
-std::vector<AgentEvent> HarnessRun::finish(int exit_code) {
-  return state_->events_of([&](drudge_call* call) { state_->table.finish(call, *state_->run, exit_code); });
-}
+std::vector<AgentEvent> HarnessRun::finish(int exit_code) { return decode_events(state_->finish(exit_code)); }
 
 std::string& HarnessRun::input() { return state_->output.input; }
 

@@ -5,16 +5,13 @@
 #include <algorithm>
 #include <boost/dll/shared_library.hpp>
 
+#include "plugin/file_name.hpp"
 #include "util/environment.hpp"
 #include "util/error.hpp"
 #include "util/linux.hpp"
 
 namespace drudge {
 namespace {
-
-constexpr std::string_view extension = ".so";
-
-std::string file_prefix(PluginKind kind) { return fmt::format("drudge-{}-", name_of(kind)); }
 
 std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
 
@@ -79,12 +76,8 @@ std::vector<PluginFile> PluginPath::files() const {
   for (const fs::path& folder : folders_) {
     std::error_code missing;
     for (const auto& entry : fs::directory_iterator{folder, missing}) {
-      const std::string stem = entry.path().stem();
-      for (const PluginKind kind : values_of<PluginKind>()) {
-        if (entry.path().extension() == extension && stem.starts_with(file_prefix(kind))) {
-          first_found.try_emplace({kind, stem.substr(file_prefix(kind).size())}, entry.path());
-        }
-      }
+      if (const auto file = as_plugin_file(entry.path()))
+        first_found.try_emplace({file->kind, file->name}, file->path);
     }
   }
   std::vector<PluginFile> all;
@@ -96,7 +89,7 @@ std::vector<PluginFile> PluginPath::files() const {
 std::optional<PluginFile> PluginPath::find(PluginKind kind, const std::string& name) const {
   if (contains(name, "/")) return std::nullopt;
   for (const fs::path& folder : folders_) {
-    const fs::path path = folder / fmt::format("{}{}{}", file_prefix(kind), name, extension);
+    const fs::path path = folder / plugin_file_name(kind, name);
     if (fs::exists(path)) return PluginFile{kind, name, path};
   }
   return std::nullopt;
@@ -112,7 +105,7 @@ Plugin PluginPath::load(PluginKind kind, const std::string& name) const {
   throw NotFound{
       fmt::format("there is no {} plugin named {}", name_of(kind), name),
       Hint{close ? fmt::format("did you mean {}? These are installed: {}", *close, join(installed, ", "))
-                 : "put it in $DRUDGE_HOME/plugins, or name its folder in DRUDGE_PLUGIN_PATH"}};
+                 : "run: drudge plugin install FILE, or name its folder in DRUDGE_PLUGIN_PATH"}};
 }
 
 }  // namespace drudge

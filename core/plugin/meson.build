@@ -7,6 +7,9 @@ plugin_dependencies = [
 plugin = declare_dependency(
   dependencies: plugin_dependencies,
   link_with: static_library('plugin', 'call.cpp', 'harness.cpp', 'loader.cpp', 'options.cpp', 'sandbox.cpp',
-    'forge.cpp', 'notifier.cpp', 'platform.cpp',
+    'forge.cpp', 'notifier.cpp', 'platform.cpp', 'file_name.cpp',
+    'check/apart.cpp', 'check/check.cpp', 'check/deployment_suite.cpp', 'check/forge_suite.cpp',
+    'check/harness_suite.cpp', 'check/notifier_suite.cpp', 'check/replay.cpp', 'check/sandbox_suite.cpp',
+    'check/troubles.cpp',
     dependencies: plugin_dependencies),
 )

@@ -13,17 +13,18 @@ namespace {
 
 constexpr std::size_t longest_line = 32 * MiB;
 
-// One of the agent's outputs: stored whole, and cut into lines.
+// One of the agent's outputs: stored whole, and then passed on as complete lines, each ending in a line feed.
 class Stream {
  public:
-  Stream(const fs::path& file, std::function<void(std::string_view)> on_line, Journal& journal)
-      : file_{open_for_appending(file)}, on_line_{std::move(on_line)}, journal_{journal} {}
+  Stream(const fs::path& file, std::function<void(std::string_view)> on_lines, Journal& journal)
+      : file_{open_for_appending(file)}, on_lines_{std::move(on_lines)}, journal_{journal} {}
 
   void add(std::string_view bytes) { take(secrets_.pass(bytes)); }
 
   void finish() {
     take(secrets_.finish());
-    if (!line_.empty() || skipping_) end_line();
+    if (!lines_.empty() || skipping_) end_line();
+    pass_on();
   }
 
  private:
@@ -31,30 +32,42 @@ class Stream {
     file_.write_all(bytes);
     while (!bytes.empty()) {
       const std::string_view part = bytes.substr(0, bytes.find('\n'));
-      skipping_ = skipping_ || line_.size() + part.size() > longest_line;
-      if (!skipping_) line_ += part;
+      skipping_ = skipping_ || lines_.size() - complete_ + part.size() > longest_line;
+      if (!skipping_) lines_ += part;
       if (part.size() == bytes.size()) break;
       end_line();
       bytes.remove_prefix(part.size() + 1);
     }
+    pass_on();
     journal_.flush();
   }
 
   void end_line() {
-    if (line_.ends_with('\r')) line_.pop_back();
-    skipping_ ? journal_.notice(fmt::format("skipped a line of over {}", format_size(longest_line)))
-              : on_line_(line_);
-    const bool was_long = line_.size() > 256 * KiB;
-    std::string{}.swap(line_);
+    if (std::exchange(skipping_, false)) {
+      lines_.resize(complete_);
+      pass_on();
+      return journal_.notice(fmt::format("skipped a line of over {}", format_size(longest_line)));
+    }
+    if (lines_.ends_with('\r')) lines_.pop_back();
+    lines_ += '\n';
+    complete_ = lines_.size();
+  }
+
+  void pass_on() {
+    if (complete_ == 0) return;
+    on_lines_(std::string_view{lines_}.substr(0, complete_));
+    const bool was_long = lines_.capacity() > 256 * KiB;
+    lines_.substr(std::exchange(complete_, 0)).swap(lines_);
     if (was_long) release_free_memory();
-    skipping_ = false;
   }
 
   Fd file_;
-  std::function<void(std::string_view)> on_line_;
+  std::function<void(std::string_view)> on_lines_;
   Journal& journal_;
   SecretFilter secrets_;
-  std::string line_;
+  std::string lines_;
+  // Where the unfinished line begins.
+  std::size_t complete_ = 0;
   bool skipping_ = false;
 };
 
@@ -141,23 +154,26 @@ AgentRequest agent_request(const Plan& plan, std::string prompt, Environment env
 }
 
 Ending run_agent(const Plan& plan, const AgentRequest& request, Gateway& gateway,
-                 const RunDirectory& directory, Journal& journal, Allowance& allowance) {
+                 const RunDirectory& directory, Journal& journal, Allowance& allowance,
+                 HarnessProcess& harness) {
   supply_agent_files(plan.sandbox);
-  const Harness harness{plan.agent->harness};
-  HarnessRun run{harness, request};
   Meter meter{*plan.agent, journal};
-  Stream out{directory.stream(), [&](std::string_view line) { meter.add(run.read(Channel::out, line)); },
+  const HarnessProcess::Sink add = [&](std::vector<AgentEvent> events) { meter.add(std::move(events)); };
+  const Program program = harness.start(request);
+  Stream out{directory.stream(), [&](std::string_view lines) { harness.read(Channel::out, lines, add); },
              journal};
-  Stream err{directory.errors(), [&](std::string_view line) { meter.add(run.read(Channel::err, line)); },
+  Stream err{directory.errors(), [&](std::string_view lines) { harness.read(Channel::err, lines, add); },
              journal};
   Deadline next_poll{1s};
   const auto check = [&]() -> std::optional<Cause> {
     if (next_poll.passed()) {
-      if (run.polls()) meter.add(run.poll());
+      harness.poll(add);
       share_logins(plan.sandbox, journal);
       journal.flush();
       next_poll = Deadline{900ms};
     }
+    // Nothing meters an agent whose harness has gone.
+    if (harness.has_failed()) return Cause::error;
     if (journal.digest().refusal && journal.digest().refusal->stop) return Cause::exited;
     if (!meter.overrun().empty()) return Cause::out_of_budget;
     const Money spent = journal.digest().spend.cost_usd;
@@ -167,21 +183,22 @@ Ending run_agent(const Plan& plan, const AgentRequest& request, Gateway& gateway
                : std::optional{Cause::ceiling};
   };
 
-  const Tree::Exit exit = gateway.run({.program = run.program(),
+  const Tree::Exit exit = gateway.run({.program = program,
                                        .out = [&](std::string_view bytes) { out.add(bytes); },
                                        .err = [&](std::string_view bytes) { err.add(bytes); },
                                        .deadline = Deadline{plan.limits.run_time},
                                        .first_output = Deadline{plan.limits.first_output},
                                        .check = check,
-                                       .input = &run.input(),
-                                       .input_is_complete = [&] { return run.wants_input_closed(); }},
+                                       .input = &harness.input(),
+                                       .input_is_complete = [&] { return harness.wants_input_closed(); }},
                                       plan.agent_passage);
   gateway.end_all();
   share_logins(plan.sandbox, journal);
   out.finish();
   err.finish();
-  meter.add(run.finish(exit.code));
+  harness.finish(exit.code, add);
   journal.flush();
+  if (exit.cause != Cause::stopped) harness.throw_if_failed();
 
   if (!meter.overrun().empty() && exit.cause != Cause::stopped)
     return {Stage::agent, Cause::out_of_budget, exit.code, meter.overrun()};

@@ -3,6 +3,7 @@
 
 #include "session/allowance.hpp"
 #include "session/gateway.hpp"
+#include "session/harness_process.hpp"
 
 namespace drudge {
 
@@ -10,6 +11,7 @@ AgentRequest agent_request(const Plan& plan, std::string prompt, Environment env
 
 // Ends every process of the tree before it returns.
 Ending run_agent(const Plan& plan, const AgentRequest& request, Gateway& gateway,
-                 const RunDirectory& directory, Journal& journal, Allowance& allowance);
+                 const RunDirectory& directory, Journal& journal, Allowance& allowance,
+                 HarnessProcess& harness);
 
 }  // namespace drudge

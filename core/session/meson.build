@@ -10,6 +10,7 @@ session = declare_dependency(
     'proxy.cpp', 'recap.cpp', 'run_directory.cpp', 'sandbox_choice.cpp', 'site.cpp', 'stages.cpp',
     'supervisor.cpp', 'templates.cpp', 'tree.cpp', 'variables.cpp',
     'releasing.cpp',
+    'harness_process.cpp', 'harness_server.cpp', 'harness_wire.cpp',
     dependencies: session_dependencies,
   ),
 )

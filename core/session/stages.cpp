@@ -33,12 +33,13 @@ struct CommandLog {
 class Stages {
  public:
   Stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree, Journal& journal,
-         Allowance& allowance)
+         Allowance& allowance, HarnessProcess& harness)
       : directory_{directory},
         plugins_{plugins},
         tree_{tree},
         journal_{journal},
         allowance_{allowance},
+        harness_{harness},
         plan_{directory.read_plan()},
         sandbox_{plugins, plan_.sandbox},
         gateway_{sandbox_, directory, tree, journal},
@@ -155,7 +156,7 @@ class Stages {
                               {bench.worktree.git_directory(), bench.worktree.common_directory()});
     }
     journal_.add(event::Step{Stage::agent, plan_.agent->harness.name});
-    return run_agent(plan_, request, gateway_, directory_, journal_, allowance_);
+    return run_agent(plan_, request, gateway_, directory_, journal_, allowance_, harness_);
   }
 
   // An answer of the wrong form is asked for once more, in the same conversation if the harness can resume
@@ -205,6 +206,7 @@ class Stages {
   Tree& tree_;
   Journal& journal_;
   Allowance& allowance_;
+  HarnessProcess& harness_;
   Plan plan_;
   Sandbox sandbox_;
   Gateway gateway_;
@@ -215,13 +217,13 @@ class Stages {
 
 }  // namespace
 
-Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree,
-                  Allowance& allowance) {
+Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree, Allowance& allowance,
+                  HarnessProcess& harness) {
   const Stopwatch stopwatch;
   Journal journal{directory};
   Ending ending;
   try {
-    ending = Stages{directory, plugins, tree, journal, allowance}.run();
+    ending = Stages{directory, plugins, tree, journal, allowance, harness}.run();
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {

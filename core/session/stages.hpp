@@ -3,12 +3,14 @@
 #pragma once
 
 #include "session/allowance.hpp"
+#include "session/harness_process.hpp"
 #include "session/run_directory.hpp"
 #include "session/tree.hpp"
 
 namespace drudge {
 
 // A failure of any kind becomes the Ending. Only Interrupted is thrown.
-Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree, Allowance& allowance);
+Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree, Allowance& allowance,
+                  HarnessProcess& harness);
 
 }  // namespace drudge

@@ -53,13 +53,13 @@ void watch_inner_half(pid_t inner, const Fd& stop, const Allowance& allowance,
 }
 
 void run_inner_half(const fs::path& home, const RunDirectory& directory, const Fd& stop, const Fd& outer,
-                    Allowance& allowance) {
+                    Allowance& allowance, HarnessProcess& harness) {
   // Apart from the outer half's group, so that one signal to a group cannot kill both.
   setpgid(0, 0);
   become_subreaper();
   try {
     Tree tree{stop, outer};
-    const Ending ending = run_stages(directory, PluginPath::standard(home), tree, allowance);
+    const Ending ending = run_stages(directory, PluginPath::standard(home), tree, allowance, harness);
     end_descendants(500ms);
     directory.write_ending(ending);
   } catch (const Interrupted&) {
@@ -91,14 +91,18 @@ void supervise(const fs::path& home, const fs::path& ledger_file, const RunDirec
     const pid_t outer = getpid();
     const Fd outer_ended = watch_process(outer);
     Allowance allowance{plan.agent ? plan.agent->allowance : std::nullopt};
+    // A child of the outer half, since the inner one ends all its descendants before the harness's last call.
+    HarnessProcess harness = plan.agent ? HarnessProcess{ledger_file, directory, plan} : HarnessProcess{};
     const pid_t inner = fork();
     if (inner < 0) throw_system_error("start the supervisor");
     if (inner == 0) {
       // Its own git commands carry the id too, so that they are found if both halves are killed.
       setenv(session_variable, plan.session.text.c_str(), 1);
-      run_inner_half(home, directory, stop, outer_ended, allowance);
+      run_inner_half(home, directory, stop, outer_ended, allowance, harness);
       unsetenv(session_variable);
+      harness = {};
     } else {
+      harness = {};
       Metering metering{ledger_file, directory, plan, allowance};
       watch_inner_half(inner, stop, allowance, [&] {
         if (metering.update()) send_notifications(ledger_file);

@@ -1,0 +1,105 @@
+#include "session/harness_process.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "plugin/harness_calls.hpp"
+#include "session/liveness.hpp"
+#include "session/tree.hpp"
+#include "util/linux.hpp"
+
+namespace drudge {
+namespace {
+using wire::Word;
+
+// Far more than a harness is told that it has, so that a busy machine never counts against it.
+constexpr Duration patience = 1min;
+
+}  // namespace
+
+HarnessProcess::HarnessProcess(const fs::path& ledger_file, const RunDirectory& directory, const Plan& plan)
+    : plugin_{plan.agent->harness.plugin}, stream_{directory.stream()} {
+  Pipe requests;
+  Pipe replies;
+  pid_ = spawn({{own_program(), "internal", "harness", ledger_file, directory.path()},
+                {},
+                overlay(current_environment(), {{session_variable, plan.session.text}})},
+               {STDIN_FILENO, STDERR_FILENO, STDERR_FILENO, requests.read.get(), replies.write.get()});
+  requests_ = std::move(requests.write);
+  replies_ = std::move(replies.read);
+}
+
+void HarnessProcess::blame(std::string_view what) {
+  failure_ = std::make_exception_ptr(
+      OutsideFailure{fmt::format("the agent plugin {} {}", plugin_.name, what),
+                     Hint{"the agent's output is kept; to find the line, run: " +
+                          shell_words({"drudge", "plugin", "check", plugin_.path, "--recording", stream_})}});
+}
+
+std::string HarnessProcess::ask(Word word, std::string_view body, const Sink& sink) {
+  if (has_failed()) return {};
+  try {
+    wire::send(requests_, word, body);
+  } catch (const OutsideFailure&) {
+    // It has gone, and its last message says why.
+    requests_.close();
+  }
+  Strings events;
+  Deadline deadline{patience};
+  for (; const auto message = inbox_.take(replies_, deadline); deadline = Deadline{patience}) {
+    switch (message->word) {
+      case Word::event: events.emplace_back(message->body); break;
+      case Word::end_of_call: sink(decode_events(std::exchange(events, {}))); break;
+      case Word::input: input_ += message->body; break;
+      case Word::close_input: close_input_ = true; break;
+      case Word::failed:
+        failure_ = std::make_exception_ptr(OutsideFailure{std::string{message->body}});
+        return {};
+      case Word::crashed: {
+        const int signal = static_cast<unsigned char>(message->body.at(0));
+        blame(signal == 0 ? "ended its process" : fmt::format("crashed ({})", strsignal(signal)));
+        return {};
+      }
+      default: return std::string{message->body};
+    }
+  }
+  if (deadline.passed()) {
+    kill(pid_, SIGKILL);
+    blame("did not answer within " + format_duration(patience));
+  } else {
+    failure_ = std::make_exception_ptr(Interrupted{});
+  }
+  return {};
+}
+
+Program HarnessProcess::start(const AgentRequest& request) {
+  input_.clear();
+  close_input_ = false;
+  const std::string reply = ask(Word::start, json::encode(request), {});
+  throw_if_failed();
+  // Variables and paths need not be UTF-8, so what the harness has left as it was does not go through JSON.
+  const auto sent = json::decode<Environment>(json::encode(request.env));
+  auto program = json::decode<Program>(reply);
+  std::erase_if(program.env, [&](const auto& entry) {
+    return sent.contains(entry.first) && sent.at(entry.first) == entry.second;
+  });
+  return {program.argv, request.workspace, overlay(request.env, program.env)};
+}
+
+void HarnessProcess::read(Channel channel, std::string_view lines, const Sink& sink) {
+  ask(channel == Channel::out ? Word::out : Word::err, lines, sink);
+}
+
+void HarnessProcess::poll(const Sink& sink) { ask(Word::poll, {}, sink); }
+
+void HarnessProcess::finish(int exit_code, const Sink& sink) {
+  ask(Word::finish, std::to_string(exit_code), sink);
+}
+
+void HarnessProcess::throw_if_failed() const {
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+}  // namespace drudge
