@@ -35,6 +35,7 @@ test_forge = declare_dependency(
 subdir('unit')
 subdir('harness')
 subdir('e2e')
+subdir('plugin')
 subdir('forge')
 subdir('sandbox')
 subdir('dashboard')

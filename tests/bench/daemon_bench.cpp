@@ -81,7 +81,8 @@ TEST_CASE("a session's supervision settles at 3 MiB of private dirty memory, als
     const std::vector<pid_t> halves = processes_of(world, "supervise");
     REQUIRE(halves.size() == 2);
     const std::int64_t kib = settled([&] {
-      return kib_of(world, halves[0], "Private_Dirty") + kib_of(world, halves[1], "Private_Dirty");
+      return kib_of(world, halves[0], "Private_Dirty") + kib_of(world, halves[1], "Private_Dirty") +
+             kib_of(world, processes_of(world, "harness").at(0), "Private_Dirty");
     });
     fmt::print("supervision {} huge lines: {} KiB (at most 3072)\n", tokens == "1" ? "before" : "after", kib);
     CHECK(kib <= 3072);

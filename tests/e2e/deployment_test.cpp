@@ -126,3 +126,24 @@ TEST_CASE("a project names no token, and a wrong table is refused by its line") 
   CHECK(contains(check("plugin = 'vercel'\nproject = 'p'\nurl = 'http://127.0.0.1:1'"),
                  "does not contact http://127.0.0.1:1 until config.toml names it"));
 }
+
+TEST_CASE("a deployment plugin passes plugin check on a commit that has failed") {
+  const std::string plugin = GENERATE("vercel", "railway");
+  const Deployed world{plugin, ""};
+  const std::string commit =
+      world.sh("echo failed > deploy; git add .; git commit -qm Fail; git rev-parse HEAD");
+  Strings words{"plugin",
+                "check",
+                World::program().parent_path() / "plugins" / ("drudge-deployment-" + plugin + ".so"),
+                "--url",
+                world.wait_for_file("platform.address"),
+                "--token-env",
+                "PLATFORM",
+                "--commit",
+                commit};
+  for (const std::string& option :
+       plugin == "vercel" ? Strings{"project=my shop", "team=acme"}
+                          : Strings{"project=p", "service=s", "environment=e", "project_token=true"})
+    words.insert(words.end(), {"--option", option});
+  CHECK_THAT(world.ok(words).out, Has(commit + " is failed"));
+}

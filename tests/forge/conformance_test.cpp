@@ -359,3 +359,19 @@ TEST_CASE("git pushes with the token as its password, and not without") {
              Has("pushed"));
   CHECK(rig.site.writes().size() == 1);
 }
+
+TEST_CASE("a forge passes plugin check on a repository") {
+  ON_EACH_FORGE(rig, "");
+  rig.site.open_issue("outsider", "Help");
+  rig.open();
+  const Finished report = run_program(
+      {{std::string{DRUDGE_BUILD_DIR} + "/drudge", "plugin", "check", forge_plugin(kind).file().path,
+        "--live", "--url", rig.site.url(), "--repository", rig.site.repository(), "--token-env", "TOKEN"},
+       rig.scratch.path(),
+       {{"HOME", rig.scratch.path()}, {"TOKEN", rig.site.token()}}},
+      Deadline{4min});
+  INFO(report.out);
+  CHECK(report.ok());
+  CHECK_THAT(report.out, Has("1 issue and 1 pull request, as bot") && !Has("skipped"));
+  CHECK(rig.site.issues().at(1).state == "closed");
+}

@@ -4,7 +4,7 @@ plugins_test = executable('plugins-test', 'conformance_test.cpp', 'http_test.cpp
   dependencies: [test_main, test_forge, plugin, dependency('threads')],
   override_options: test_options,
 )
-test('forge-plugins', plugins_test, depends: plugins, suite: 'forges', timeout: 900)
+test('forge-plugins', plugins_test, depends: [drudge, plugins], suite: 'forges', timeout: 900)
 
 hosted = declare_dependency(
   dependencies: [world, test_forge],

@@ -313,3 +313,16 @@ TEST_CASE("sandbox build adds the agent to the image of devcontainer.json", "[im
   world.ok({"sandbox", "build"});
   CHECK(world.said(world.finish()["id"]) == "newer");
 }
+
+TEST_CASE("the backend's plugin passes plugin check, with sandboxes made") {
+  const Enclosed world{commits};
+  const std::string file = fmt::format("{}/plugins/drudge-sandbox-{}.so", DRUDGE_BUILD_DIR,
+                                       world.has_containers() ? "docker" : "bwrap");
+  Strings words{"plugin", "check", file, "--live"};
+  if (world.has_containers()) {
+    words.insert(words.end(), {"--image", "localhost/drudge-test:1", "--option",
+                               "program=" + variable("DRUDGE_TEST_ENGINE").value(), "--option",
+                               "run_args=--cgroup-parent=" + variable("DRUDGE_TEST_CGROUP").value()});
+  }
+  CHECK_THAT(world.ok(words).out, !Has("skipped"));
+}
