@@ -46,7 +46,7 @@ void install_drudge(World& world) {
 void merges_a_task(World& world, const std::string& harness) {
   world.cwd = world.repository();
   world.sh("drudge run 'Write the file' --agent " + harness + " && drudge task decide T-1 accept");
-  CHECK(world.show().state() == "DONE");
+  CHECK(world.show().state() == "DONE/merged");
   CHECK(world.show()["sessions/0/harness"] == harness);
 }
 
@@ -180,7 +180,7 @@ TEST_CASE("the frozen plugin in C is installed, runs a Task, and is removed once
       R"(echo "$FROZEN" > work.txt; echo '{"type":"usage","input_tokens":5}'; echo oh >&2; hold go)"};
   passes(check(world, test_plugin("agent-frozen")));
   CHECK(world.ok({"plugin", "install", test_plugin("agent-frozen")})["version"] == "1.0");
-  world.ok({"task", "run", world.add("Work"), "--agent", "frozen"});
+  world.ok({"task", "run", world.add("Work", {"--agent", "frozen"})});
   wait_until([&] { return contains(world.run_file(0, "events.jsonl"), "it has complained"); });
   CHECK_THAT(world.drudge({"plugin", "remove", "agent", "frozen"})["error"], Has("T-1 is running with it"));
   CHECK_THAT(world.ok({"plugin", "install", test_plugin("agent-frozen")})["replaces"], Has(world.home()));
@@ -258,7 +258,7 @@ TEST_CASE("a harness that crashes fails its own Session, and loses none of the s
     printf 'spend\n{}\nafter\n'; while :; do sleep 0.02 || :; done)",
                           how)};
   world.env["DRUDGE_PLUGIN_PATH"] = built;
-  world.ok({"task", "run", world.add("Beside it"), "--agent", "faulty"});
+  world.ok({"task", "run", world.add("Beside it", {"--agent", "faulty"})});
   world.run("Crash", {"--agent", "faulty"});
   const Answer task = world.wait_for_state("BLOCKED/tool", "T-2");
   CHECK(task["sessions/0/outcome"] == "failed");

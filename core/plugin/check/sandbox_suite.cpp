@@ -163,7 +163,7 @@ std::string kill_ends_everything(const Trial& trial) {
   trial.at("in kill");
   made.sandbox.kill();
   pollfd watched{output.read.get(), POLLIN, 0};
-  expect(poll(&watched, 1, Deadline{20s}.milliseconds_left()) > 0, "a process that ignores SIGTERM lives on");
+  expect(poll(&watched, 1, Deadline{10s}.milliseconds_left()) > 0, "a process that ignores SIGTERM lives on");
   return {};
 }
 
