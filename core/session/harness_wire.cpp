@@ -2,8 +2,6 @@
 
 #include <poll.h>
 
-#include <cstring>
-
 #include "util/linux.hpp"
 
 namespace drudge::wire {
@@ -29,7 +27,7 @@ std::optional<Message> Inbox::take(const Fd& fd, Deadline deadline) {
   for (;;) {
     const std::string_view left = std::string_view{bytes_}.substr(taken_);
     Header header{};
-    if (left.size() >= sizeof header) std::memcpy(&header, left.data(), sizeof header);
+    if (left.size() >= sizeof header) left.copy(reinterpret_cast<char*>(&header), sizeof header);
     if (left.size() >= sizeof header + header.size) {
       taken_ += sizeof header + header.size;
       return Message{header.word, left.substr(sizeof header, header.size)};

@@ -22,7 +22,7 @@ std::string checks_that(const std::string& result, const Answer& report) {
   const json::Value whole = json::parse(report.out);
   for (const json::Value& checked : whole.at("checks").as_array()) {
     const auto text = [&](const char* key) { return json::to<std::string>(checked.at(key)); };
-    if (text("result") == result) all += text("name") + ": " + text("detail") + "\n";
+    if (text("result") == result) all += fmt::format("{}: {}\n", text("name"), text("detail"));
   }
   return all;
 }
@@ -96,7 +96,7 @@ TEST_CASE("each kind's scaffold is the source that is built here, and passes its
   for (const std::string& kind : names_of<PluginKind>()) {
     const fs::path folder = world.ok({"plugin", "new", kind, "example"})["path"];
     CHECK(read_file(folder / "example.cpp") ==
-          read_file(DRUDGE_SOURCE_DIR "/config/plugins/" + kind + ".cpp"));
+          read_file(fmt::format("{}/config/plugins/{}.cpp", DRUDGE_SOURCE_DIR, kind)));
     CHECK(fs::exists(folder / "rest.hpp") == contains(read_file(folder / "example.cpp"), "rest.hpp"));
     passes(check(world, test_plugin(kind + "-example"), flags[kind]));
   }

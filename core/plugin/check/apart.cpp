@@ -22,12 +22,12 @@ Checked attempt(const Check& check, const Given& given, const fs::path& scratch)
   fs::create_directory(trial.folder);
   return {check.name, Verdict::passed, check.run(trial)};
 } catch (const Skipped& skipped) {
-  return {check.name, Verdict::skipped, skipped.reason};
+  return {check.name, Verdict::skipped, skipped.what()};
 } catch (const std::exception& error) {
   return {check.name, Verdict::failed, full_text(error)};
 }
 
-[[noreturn]] void run_as_child(const Check& check, const Given& given, const fs::path& scratch) noexcept {
+[[noreturn]] void run_as_child(const Check& check, const Given& given, const fs::path& scratch) try {
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
   std::signal(SIGINT, SIG_DFL);
@@ -37,6 +37,9 @@ Checked attempt(const Check& check, const Given& given, const fs::path& scratch)
   dup2(output.get(), STDERR_FILENO);
   write_file(scratch / "result", json::encode(attempt(check, given, scratch)));
   _exit(0);
+} catch (...) {
+  // Nothing may unwind into the parent's code.
+  std::terminate();
 }
 
 // How it ended, in case it has left no result.

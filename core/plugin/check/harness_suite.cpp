@@ -52,7 +52,8 @@ std::string passes_the_prompt(const Trial& trial) {
     trial.at("with the permissions " + name_of(access));
     AgentRequest request = request_for(trial);
     request.permissions = access;
-    request.prompt = "mark-" + name_of(access) + " " + awkward_text + std::string(2 * longest_argument, '.');
+    request.prompt =
+        fmt::format("mark-{} {}{}", name_of(access), awkward_text, std::string(2 * longest_argument, '.'));
     const HarnessCalls run{harness, request};
     expect(reaches_agent("mark-" + name_of(access), run, trial), "the prompt does not reach the agent");
     Strings words = run.program().argv;

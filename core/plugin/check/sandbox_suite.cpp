@@ -95,7 +95,7 @@ std::string describes_itself(const Trial& trial) {
   for (const std::string& network : traits.networks) {
     expect(contains(Strings{"model", "none", "open"}, network), network + " is not model, none or open");
     expect(traits.isolated || network == "open",
-           "it cannot enforce the network " + network + " without isolating");
+           fmt::format("it cannot enforce the network {} without isolating", network));
   }
   expect(traits.rank == 0 || (traits.rank > 0 && traits.isolated),
          "only one that isolates has a rank, above 0");

@@ -25,8 +25,8 @@ struct Trial {
 };
 
 // Throw this, with what the author would have to name.
-struct Skipped {
-  std::string reason;
+struct Skipped : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 struct Check {
