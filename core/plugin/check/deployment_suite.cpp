@@ -2,16 +2,23 @@
 #include "plugin/check/troubles.hpp"
 #include "plugin/platform.hpp"
 #include "util/endpoint.hpp"
+#include "util/json_codec.hpp"
 
 namespace drudge::conformance {
 namespace {
 
-Platform platform_of(const Trial& trial) { return {trial.plugin, trial.options(), "options"}; }
+Platform platform_of(const Trial& trial) try {
+  return {trial.plugin, trial.options(), "options"};
+} catch (const json::BadValue&) {
+  throw Skipped{"needs options that it takes"};
+}
 
-std::string describes_itself(const Trial& trial) {
-  const std::string url = platform_of(trial).public_url();
+std::string describes_itself(const Trial& trial) try {
+  const std::string url = Platform{trial.plugin, trial.options(), "options"}.public_url();
   expect(url.starts_with("https://") && parse_endpoint(url), "its public_url is no https:// address");
   return {};
+} catch (const json::BadValue& error) {
+  throw Invalid{error.what(), Hint{error.hint().empty() ? "give it with --option NAME=VALUE" : error.hint()}};
 }
 
 std::string tells_of(const Trial& trial, const Refusing& server) {
