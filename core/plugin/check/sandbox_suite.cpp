@@ -3,8 +3,9 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "plugin/check/suite.hpp"
+#include "plugin/check/troubles.hpp"
 #include "plugin/sandbox.hpp"
+#include "util/endpoint.hpp"
 
 namespace drudge::conformance {
 namespace {
@@ -145,10 +146,11 @@ std::string keeps_the_host_out_of_reach(const Trial& trial) {
   expect(seen.empty(), "a command can read a file that no mount holds");
   expect(!fs::exists(spec.relay.parent_path() / "written"), "a command can write in a read-only mount");
   if (spec.network == "open" || made.sandbox.has_own_policy()) return {};
-  expect(
-      trim(made.output_of("readlink /proc/self/ns/net")) != fs::read_symlink("/proc/self/ns/net").native() &&
-          lines(made.output_of("cat /proc/net/route")).size() <= 1,
-      fmt::format("under the network {}, a command has more than a loopback", spec.network));
+  const int port = parse_endpoint(serve_status(500)).value().port;
+  expect(!contains(made.output_of("cat /proc/net/tcp"), fmt::format("0100007F:{:04X} ", port)),
+         fmt::format("under the network {}, a command shares the host's loopback", spec.network));
+  expect(lines(made.output_of("cat /proc/net/route")).size() <= 1,
+         fmt::format("under the network {}, a command has more than a loopback", spec.network));
   return {};
 }
 
