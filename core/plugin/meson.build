@@ -11,5 +11,6 @@ plugin = declare_dependency(
     'check/apart.cpp', 'check/check.cpp', 'check/deployment_suite.cpp', 'check/forge_suite.cpp',
     'check/harness_suite.cpp', 'check/notifier_suite.cpp', 'check/replay.cpp', 'check/sandbox_suite.cpp',
     'check/troubles.cpp',
-    dependencies: plugin_dependencies),
+    dependencies: plugin_dependencies,
+    cpp_pch: precompiled),
 )

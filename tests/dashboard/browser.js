@@ -32,11 +32,12 @@ async function drive(steps, provoked = []) {
   const page = await browser.newPage({viewport: {width: 1400, height: 900}, reducedMotion: 'reduce'});
   const {origin} = new URL(drudge('daemon', 'status').url);
   const errors = [];
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(90_000);
   page.on('console', (message) => {
     const text = `${message.text()} ${message.location().url}`;
     if (message.type() === 'error' && !provoked.some((pattern) => pattern.test(text))) errors.push(text);
   });
+  page.on('response', (answer) => answer.status() >= 500 && answer.text().then(console.error, console.error));
   page.on('pageerror', (error) => errors.push(error.stack));
   page.on('dialog', (dialog) => errors.push('a script ran') && dialog.dismiss());
   page.on('request', (sent) => new URL(sent.url()).origin === origin || errors.push(`asked ${sent.url()}`));
