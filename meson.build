@@ -29,6 +29,7 @@ endif
 program_dir = get_option('libexecdir') / 'drudge'
 
 subdir('config/hooks')
+subdir('config/plugins')
 subdir('config/prompts')
 subdir('core')
 subdir('plugins')
@@ -44,7 +45,7 @@ plugins += executable('drudge-relay', relay_sources, include_directories: core_i
 
 subdir('packaging')
 
-alias_target('program', drudge, plugins)
+alias_target('program', drudge, plugins, man_page)
 
 if get_option('tests')
   subdir('tests')

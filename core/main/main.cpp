@@ -2,12 +2,16 @@
 #include <csignal>
 
 #include "cli/cli.hpp"
+#include "cli/completion.hpp"
+#include "cli/man_page.hpp"
 #include "config/load.hpp"
 #include "http/api.hpp"
 #include "http/commands.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
 #include "main/daemon.hpp"
+#include "main/service.hpp"
+#include "main/update.hpp"
 #include "mcp/mcp.hpp"
 #include "pipeline/advance.hpp"
 #include "pipeline/dispatch.hpp"
@@ -18,6 +22,7 @@
 #include "pipeline/ship/deployments.hpp"
 #include "pipeline/ship/due_releases.hpp"
 #include "session/daemon_record.hpp"
+#include "session/harness_server.hpp"
 #include "session/last_good.hpp"
 #include "session/supervisor.hpp"
 #include "util/log.hpp"
@@ -55,7 +60,9 @@ void check_settings(const Site& site, const std::string& project) try {
 }
 
 void add_commands_of_fronts() {
-  for (const auto group : {add_daemon, http::add_access, http::add_preview, add_mcp}) add_commands(group);
+  for (const auto group : {add_daemon, add_service, http::add_access, http::add_preview, add_mcp, add_update,
+                           add_completion, add_man_page})
+    add_commands(group);
 }
 
 // `internal ROLE LEDGER SUBJECT`. A supervisor or a scheduler of one version may start the next version's
@@ -63,6 +70,7 @@ void add_commands_of_fronts() {
 int run_internal(const std::string& role, const fs::path& ledger_file, const std::string& subject) try {
   set_log_level(parse_enum<LogLevel>(variable("DRUDGE_LOG_LEVEL").value_or("")).value_or(LogLevel::warn));
   if (role == "supervise") supervise(find_home(), ledger_file, RunDirectory{subject});
+  if (role == "harness") return serve_harness(RunDirectory{subject});
   if (role == "request") {
     add_commands_of_fronts();
     http::answer_call(ledger_file);
