@@ -19,7 +19,15 @@ endforeach
 
 install_symlink('drudge', install_dir: get_option('bindir'), pointing_to: to_prefix['bin'] / program_dir / 'drudge')
 install_subdir('../core/sdk/drudge', install_dir: get_option('includedir'))
-install_subdir('../docs', install_dir: data_dir / 'doc/drudge', strip_directory: true)
+
+# The manual, with each file that it links to in the same place as in the source.
+doc_dir = data_dir / 'doc/drudge'
+install_data('../README.md', install_dir: doc_dir)
+foreach folder : ['docs', 'config', 'core/sdk/drudge', 'plugins/agents/command', 'plugins/deployments/vercel',
+  'plugins/notifiers/slack']
+  install_subdir('..' / folder, install_dir: doc_dir / folder, strip_directory: true, exclude_files: 'meson.build',
+    exclude_directories: ['demo', 'plugins'])
+endforeach
 
 configure_file(input: 'drudge.pc.in', output: 'drudge.pc', install_dir: data_dir / 'pkgconfig', configuration: {
   'PREFIX': to_prefix['pkgconfig'],

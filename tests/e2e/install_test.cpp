@@ -46,8 +46,8 @@ std::string offers(const World& world, Strings words) {
 // program.
 void make_upstream(World& world) {
   world.cwd = world.scratch() / "upstream";
-  fs::create_directories(world.cwd / "core/sdk/drudge");
-  for (const char* part : {"packaging", "meson_options.txt"})
+  fs::create_directories(world.cwd / "core");
+  for (const char* part : {"packaging", "meson_options.txt", "README.md", "config", "core/sdk", "plugins"})
     fs::copy(source / part, world.cwd / part, fs::copy_options::recursive);
   write_file(world.cwd / "meson.build", fmt::format(R"(project('drudge', version: '1')
 fs = import('fs')
@@ -59,7 +59,7 @@ alias_target('program', drudge, man_page)
 )",
                                                     World::program().string()));
   world.sh(
-      "mkdir docs && echo old > docs/news && touch core/sdk/drudge/plugin.h && git init -q && git add -A && "
+      "mkdir docs && echo old > docs/news && git init -q && git add -A && "
       "git commit -qm First");
   world.cwd = world.scratch();
   world.sh("git clone -q \"file://$SCRATCH/upstream\" clone");
@@ -81,6 +81,12 @@ TEST_CASE("an installed tree works for an ordinary user after it is moved") {
   CHECK(world.sh(fmt::format(R"sh(export PKG_CONFIG_PATH={}/share/pkgconfig
     echo '#include <drudge/plugin.h>' | eval "cc -M -xc - $(pkg-config --cflags drudge)" | grep -c 'here/.*plugin.h')sh",
                              word(prefix))) == "1");
+
+  // Each link of the installed manual leads to an installed file.
+  CHECK_THAT(world.sh(fmt::format(R"sh(cd {}/share/doc/drudge/docs
+    grep -oh '](\.\./[^)#]*' *.md | cut -c3- | xargs ls -d)sh",
+                                  word(prefix))),
+             Has("plugin.h"));
 
   const Answer page = run(
       world, {"groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=400n", prefix / "share/man/man1/drudge.1"});
@@ -212,7 +218,7 @@ TEST_CASE("update follows the branch that drudge was built from") {
   CHECK(world.sh("cat clone/docs/news && rm -rf clone") == "new");
 
   const fs::path program = world.scratch() / "prefix/bin/drudge";
-  const auto news = [&] { return world.sh("cat prefix/share/doc/drudge/news"); };
+  const auto news = [&] { return world.sh("cat prefix/share/doc/drudge/docs/news"); };
   CHECK(run(world, {program, "update", "--check"})["new_commits"] == "1");
   world.sh("echo \"error('broken')\" >> upstream/meson.build && git -C upstream commit -qam Third");
   CHECK_THAT(run(world, {program, "update"})["error"], Has("broken"));
