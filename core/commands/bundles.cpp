@@ -3,12 +3,16 @@
 
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "commands/people_only.hpp"
+#include "commands/rights.hpp"
 #include "commands/settings.hpp"
 #include "commands/settings_edit.hpp"
 #include "config/toml.hpp"
 #include "config/validate.hpp"
 #include "ledger/projects.hpp"
+#include "session/templates.hpp"
 #include "util/patterns.hpp"
+#include "util/secrets.hpp"
 
 namespace drudge {
 namespace {
@@ -21,8 +25,10 @@ struct ProjectBundle {
   std::string name;
   json::Value settings;
   json::Value local;
+  // The edited templates, by name.
+  std::map<std::string, std::string> prompts;
 };
-BOOST_DESCRIBE_STRUCT(ProjectBundle, (), (name, settings, local))
+BOOST_DESCRIBE_STRUCT(ProjectBundle, (), (name, settings, local, prompts))
 
 struct Bundle {
   int drudge_config = 0;
@@ -57,6 +63,20 @@ json::Value exported(const fs::path& home, const SettingsFile& file, const std::
   return document;
 }
 
+std::map<std::string, std::string> exported_prompts(const Ledger& ledger, const ProjectRecord& project,
+                                                    Strings& left_out) {
+  std::map<std::string, std::string> prompts;
+  for (const BuiltInPrompt& prompt : built_in_prompts()) {
+    const PromptEdit edit = last_prompt_edit(ledger, project.id, prompt.name).value_or(PromptEdit{});
+    if (mask_secrets(edit.text) != edit.text) {
+      left_out.push_back(fmt::format("{}: prompts.{}", project.name, edit.name));
+    } else if (!edit.text.empty()) {
+      prompts[edit.name] = edit.text;
+    }
+  }
+  return prompts;
+}
+
 struct Export {
   std::string name;
 };
@@ -78,7 +98,8 @@ Content export_settings(Context& context, const Export& given) {
     load_project_settings(context.machine_settings(), project.root);
     bundle.projects.push_back({project.name,
                                exported(home, {Scope::project, project.root}, project.name, bundle.left_out),
-                               exported(home, {Scope::local, project.root}, project.name, bundle.left_out)});
+                               exported(home, {Scope::local, project.root}, project.name, bundle.left_out),
+                               exported_prompts(context.ledger(), project, bundle.left_out)});
   }
   return {json::write(json::from(bundle), json::Layout::indented) + "\n"};
 }
@@ -209,6 +230,36 @@ struct Merger {
   }
 };
 
+// The bundle's templates that differ from the project's, checked and not yet saved.
+std::vector<PromptEdit> prompts_to_import(Context& context, const ProjectRecord& project,
+                                          const ProjectBundle& part, Imported& result) {
+  std::vector<PromptEdit> edits;
+  for (const auto& [name, text] : part.prompts) {
+    if (std::ranges::count(built_in_prompts(), name, &BuiltInPrompt::name) == 0) {
+      result.warnings.push_back(fmt::format("prompts.{} is left out: it is not a known template", name));
+      continue;
+    }
+    const PromptTemplate old = template_after(
+        last_prompt_edit(context.ledger(), project.id, name).value_or(PromptEdit{.name = name}));
+    if (trim(old.text) == trim(text)) continue;
+    refuse_agents("change a prompt template");
+    if (name == name_of(SessionKind::judge) || name == name_of(SessionKind::audit))
+      require_right(context.caller(), Right::accept, "change the template " + name);
+    if (text.size() > longest_description)
+      throw Invalid{"a template is at most " + format_size(longest_description)};
+    check_template(name, text, "the bundle's template " + name);
+    edits.push_back({.project_id = project.id,
+                     .name = name,
+                     .text = mask_known_secrets(text),
+                     .actor = context.caller().name,
+                     .note = "imported"});
+    result.changes.push_back({{Scope::local, context.ledger().file(), "prompts." + name,
+                               json::Value(old.version), json::Value(template_after(edits.back()).version)},
+                              project.name});
+  }
+  return edits;
+}
+
 Imported import_settings(Context& context, const Import& given) {
   const Bundle bundle = read_bundle(given);
   context.find_project();
@@ -218,6 +269,7 @@ Imported import_settings(Context& context, const Import& given) {
   SettingsEdit edit{context};
   Merger{edit, {Scope::machine, context.home()}, {}, result.warnings}.merge({}, bundle.machine);
   std::map<fs::path, std::string> project_of_file;
+  std::vector<PromptEdit> prompts;
   for (const ProjectBundle& part : bundle.projects) {
     const auto project =
         std::ranges::find(projects, lower(part.name), [](const auto& one) { return lower(one.name); });
@@ -234,6 +286,7 @@ Imported import_settings(Context& context, const Import& given) {
                                                        scope == Scope::local ? part.local : part.settings);
       project_of_file[file.path()] = project->name;
     }
+    std::ranges::move(prompts_to_import(context, *project, part, result), std::back_inserter(prompts));
   }
   for (const std::string& warning : edit.check()) result.warnings.push_back(warning);
   for (const std::string& secret : bundle.left_out)
@@ -243,7 +296,11 @@ Imported import_settings(Context& context, const Import& given) {
     if (change.scope != Scope::machine) result.changes.back().project = project_of_file.at(change.file);
   }
   result.applied = !given.dry_run;
-  if (result.applied) edit.save();
+  if (!result.applied) return result;
+  edit.save();
+  Transaction transaction{context.ledger()};
+  for (PromptEdit& prompt : prompts) add_prompt_edit(transaction, prompt);
+  transaction.commit();
   return result;
 }
 

@@ -119,6 +119,24 @@ TEST_CASE("an export carries settings to another machine, and no secret") {
         "notify[1].timeout");
 }
 
+TEST_CASE("an export carries edited prompts, and leaves out a key that a harness's env sets") {
+  const World here{"true", "[agents.acp]\nargv = ['agent']\nenv = ['MODEL_API_KEY=hush']"};
+  here.ok({"prompt", "edit", "implement", "--text", "Be brief. {{task}}"});
+  const Answer bundle = here.ok({"config", "export", "repo"});
+  CHECK_THAT(bundle.out, !Has("hush"));
+  CHECK(bundle["left_out"] == R"(["repo: agents.acp.env"])");
+
+  const World there;
+  CHECK_THAT(there.drudge({"config", "import", "-"}, replace_all(bundle.out, "{{task}}", ""))["error"],
+             Has("template implement"));
+  CHECK(there.drudge({"config", "import", "-", "--dry-run"}, bundle.out).each("changes", "key") ==
+        "prompts.implement agents.acp.argv");
+  CHECK(there.ok({"prompt", "show", "implement"})["source"] == "built_in");
+  CHECK(there.drudge({"config", "import", "-"}, bundle.out).ok());
+  CHECK(there.ok({"prompt", "show", "implement"})["text"] == "Be brief. {{task}}\n");
+  CHECK(there.drudge({"config", "import", "-"}, bundle.out)["changes"] == "[]");
+}
+
 TEST_CASE("an import updates a deployment's table, whose flags are no secrets") {
   const World world{"true",
                     "[[deployments]]\nplugin = 'railway'\nproject = 'p'\nservice = 's'\nenvironment = "
