@@ -5,9 +5,11 @@
 #include "commands/groups.hpp"
 #include "forge/connection.hpp"
 #include "pipeline/notifiers.hpp"
+#include "plugin/check/check.hpp"
 #include "session/choices.hpp"
 #include "session/templates.hpp"
 #include "session/variables.hpp"
+#include "util/linux.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
@@ -21,6 +23,24 @@ std::string check_git() {
                          Hint{"install git 2.38 or newer"}};
   }
   return fmt::format("git {} at {}", version, find_program("git", current_environment())->string());
+}
+
+// One from outside is first loaded in a process of its own. Its crash is then a finding.
+void check_plugins(Report& report, const PluginPath& plugins) {
+  Strings names;
+  for (const PluginFile& file : plugins.files()) {
+    try {
+      if (file.path.parent_path().parent_path() != own_program().parent_path()) {
+        const conformance::Checked loaded = conformance::check_loading({.file = file.path, .timeout = 10s});
+        if (loaded.result == conformance::Verdict::failed) throw Invalid{loaded.detail};
+      }
+      names.push_back(Plugin{file}.file().name);
+    } catch (const std::exception& error) {
+      report.add({"plugin:" + file.name, Diagnosis::warn, error.what(),
+                  "rebuild it for this drudge, or remove " + file.path.string()});
+    }
+  }
+  report.add({"plugins", Diagnosis::ok, join(names, ", ")});
 }
 
 void check_project(Report& report, const fs::path& root, const Settings& settings) {
@@ -89,11 +109,7 @@ Report doctor(Context& asking, const NoParameters&) {
   Context context{std::move(caller)};
   const PluginPath plugins = PluginPath::standard(context.home());
   report.probe("adapter:git", Diagnosis::fail, check_git);
-  report.probe("plugins", Diagnosis::warn, [&] {
-    Strings names;
-    for (const PluginFile& file : plugins.files()) names.push_back(Plugin{file}.file().name);
-    return join(names, ", ");
-  });
+  check_plugins(report, plugins);
   const bool has_settings = report.probe("settings", Diagnosis::fail, [&] {
     for (const std::string& warning : check_plugin_settings(plugins, context.settings())) {
       report.add({"unused-settings", Diagnosis::warn, warning, "remove it, or set up what would use it"});

@@ -161,6 +161,8 @@ TEST_CASE("a broken plugin of each kind fails its check, and a crash or a hang i
   CHECK_THAT(world.drudge({"plugin", "install", test_plugin("agent-faulty")})["error"],
              Has("it crashed (Aborted)"));
   CHECK_FALSE(fs::exists(world.home() / "plugins"));
+  world.env["DRUDGE_PLUGIN_PATH"] = built;
+  CHECK_THAT(world.drudge({"doctor"}).out, Has("plugin:faulty") && Has("it crashed (Aborted)"));
 }
 
 TEST_CASE("a plugin for another version of the interface is refused by name") {
