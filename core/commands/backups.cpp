@@ -104,8 +104,6 @@ Restored restore(Context& context, const Restore& given) {
   skip_task_numbers(transaction, last_task_run(ledger));
   log_event(transaction, "ledger.restored", {},
             {{"backup", result.path.native()}, {"actor", context.caller().name}});
-  // What the backup has as queued may have been done since.
-  set_hold(transaction, Hold::pause, context.caller().name);
   transaction.commit();
   result.tasks_by_status = count_tasks(ledger, {});
   return result;

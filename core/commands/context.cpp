@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "config/load.hpp"
+#include "ledger/backups.hpp"
 #include "ledger/forge_links.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/tasks.hpp"
@@ -27,8 +28,9 @@ fs::path Context::ledger_file() {
 }
 
 Site& Context::site() {
-  if (!site_) site_.emplace(home_, ledger_file());
-  return *site_;
+  if (site_) return *site_;
+  refuse_emptied(ledger_file());
+  return site_.emplace(home_, ledger_file());
 }
 
 Site& Context::current_site() {

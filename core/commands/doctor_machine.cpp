@@ -23,14 +23,14 @@ std::string way_to_restore(const fs::path& file) {
 bool check_file(Report& report, const fs::path& file) {
   LedgerHealth health;
   try {
+    refuse_emptied(file);
     health = inspect_ledger(file);
     if (health.integrity != "ok")
       throw Invalid{fmt::format("{} is damaged: {}", file.string(), health.integrity),
                     Hint{"restore a backup"}};
   } catch (const Error& error) {
-    const bool is_damaged = contains(error.hint(), "restore");
     report.add({"ledger", Diagnosis::fail, error.what(),
-                is_damaged || error.hint().empty() ? way_to_restore(file) : error.hint()});
+                is_damage(error) || error.hint().empty() ? way_to_restore(file) : error.hint()});
     return false;
   }
   const fs::perms mode = fs::status(file).permissions();

@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-
 #include <array>
+
+#include "ledger/events.hpp"
 #include "ledger/rows.hpp"
 
 namespace drudge {
@@ -37,6 +38,18 @@ void remove_abandoned_drafts(const fs::path& folder) {
   }
 }
 
+// The first damage that SQLite's full check finds, which also holds each index against its table.
+std::optional<std::string> damage_in(const sqlite::Database& database) {
+  auto check = database.prepare("PRAGMA integrity_check(1)");
+  if (!check.step() || check.text(0) == "ok") return std::nullopt;
+  return replace_all(check.text(0), "\n", " ");
+}
+
+bool has_bytes(const fs::path& file) {
+  std::error_code missing;
+  return fs::file_size(file, missing) > 0 && !missing;
+}
+
 // A checked copy of a database, beside the place that it is meant for. It is removed unless it is moved
 // there.
 class Draft {
@@ -57,9 +70,8 @@ class Draft {
     const sqlite::Database copy{path_, patience};
     sqlite::Database{source, patience}.copy_into(copy);
     copy.execute("PRAGMA journal_mode = DELETE");
-    auto check = copy.prepare("PRAGMA integrity_check(1)");
-    if (check.step() && check.text(0) != "ok") {
-      throw Invalid{fmt::format("{} is damaged: {}", source.string(), replace_all(check.text(0), "\n", " ")),
+    if (const auto damage = damage_in(copy)) {
+      throw Invalid{fmt::format("{} is damaged: {}", source.string(), *damage),
                     Hint{"restore an earlier backup; to see them, run: drudge backup --list"}};
     }
   }
@@ -94,10 +106,11 @@ std::vector<FileLock> keep_others_out(const fs::path& ledger_file) {
 }
 
 bool is_sound(const fs::path& ledger_file) try {
-  return inspect_ledger(ledger_file).integrity == "ok";
+  refuse_emptied(ledger_file);
+  return inspect_ledger(ledger_file).schema_version > 0 && !damage_in({ledger_file, patience});
 } catch (const Error& error) {
   // Another program's database, or a newer drudge's ledger, is not damaged.
-  if (!contains(error.hint(), "restore")) throw;
+  if (!is_damage(error)) throw;
   return false;
 }
 
@@ -141,9 +154,21 @@ std::vector<Backup> list_backups(const fs::path& ledger_file) {
   return found;
 }
 
+bool is_damage(const Error& error) { return contains(error.hint(), "restore"); }
+
+void refuse_emptied(const fs::path& ledger_file) {
+  // The log is looked at first, since a new ledger has bytes before its log has.
+  const bool has_log = has_bytes(ledger_file.string() + "-wal");
+  if (!fs::is_regular_file(ledger_file) || has_bytes(ledger_file)) return;
+  if (!has_log && list_backups(ledger_file).empty()) return;
+  throw OutsideFailure{fmt::format("the ledger {} has been emptied", ledger_file.string()),
+                       Hint{"restore a backup, or remove the file to start anew"}};
+}
+
 void back_up(const fs::path& ledger_file, const fs::path& copy) {
   if (fs::exists(fs::symlink_status(copy)))
     throw Conflict{fmt::format("cannot back up to {}: it exists", copy.string()), Hint{"name a new file"}};
+  refuse_emptied(ledger_file);
   remove_abandoned_drafts(folder_of(ledger_file));
   const Draft draft{copy};
   draft.fill_from(ledger_file);
@@ -161,9 +186,12 @@ std::optional<fs::path> restore_backup(const fs::path& backup, const fs::path& l
   const std::vector<FileLock> held = keep_others_out(ledger_file);
   const Draft draft{ledger_file};
   draft.fill_from(backup);
+  // What the backup has as queued may have been done since, so the ledger is never there without the pause.
+  sqlite::Database{draft.path(), patience}.execute(
+      fmt::format("REPLACE INTO counters VALUES ('paused', {})", static_cast<int>(Hold::pause)));
   std::optional<fs::path> kept;
   if (exists) kept = new_backup_path(ledger_file, BackupKind::replaced);
-  if (exists && is_sound(ledger_file) && inspect_ledger(ledger_file).schema_version > 0) {
+  if (exists && is_sound(ledger_file)) {
     refuse_while_leased(ledger_file);
     back_up(ledger_file, *kept);
     // In place, so that a reader which has the ledger open, such as `drudge mcp`, follows.

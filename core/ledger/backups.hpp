@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ledger/ledger.hpp"
+#include "util/error.hpp"
 
 namespace drudge {
 
@@ -19,12 +20,18 @@ fs::path new_backup_path(const fs::path& ledger_file, BackupKind kind);
 // Oldest first.
 std::vector<Backup> list_backups(const fs::path& ledger_file);
 
+// Whether it says that a ledger is damaged, and not only busy, foreign or on a full disk.
+bool is_damage(const Error& error);
+// Throws for a file of no bytes that was a ledger before. SQLite would take it for a new one, and drop its
+// log.
+void refuse_emptied(const fs::path& ledger_file);
+
 // Copies the ledger as of one moment, while others go on writing. The copy gets its name only once it is
 // checked and on disk. Throws Conflict when there is such a file already.
 void back_up(const fs::path& ledger_file, const fs::path& copy);
 
-// Makes the ledger a copy of the backup, and returns where what it held is kept, if there was one. Throws,
-// with nothing changed, for a backup that is not sound, and while any process works on the ledger.
+// Makes the ledger a paused copy of the backup, and returns where what it held is kept, if there was one.
+// Throws, with nothing changed, for a backup that is not sound, and while any process works on the ledger.
 std::optional<fs::path> restore_backup(const fs::path& backup, const fs::path& ledger_file);
 
 // A day after the last housekeeping, or after the ledger's first event. Nothing for an empty ledger.

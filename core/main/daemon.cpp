@@ -9,6 +9,7 @@
 #include "http/commands.hpp"
 #include "http/listener.hpp"
 #include "http/routes.hpp"
+#include "ledger/backups.hpp"
 #include "ledger/tasks.hpp"
 #include "main/address.hpp"
 #include "main/service.hpp"
@@ -178,7 +179,23 @@ struct Stopped : DaemonView {
 };
 BOOST_DESCRIBE_STRUCT(Stopped, (DaemonView), (stopped))
 
-Stopped stop(Context& context, const Stop& given) {
+// `restore` needs the scheduler gone, so a ledger that cannot be read must not keep it from stopping.
+Stopped stop_without_ledger(const fs::path& ledger_file) {
+  const fs::path locks = Ledger::lock_folder(fs::canonical(ledger_file));
+  Stopped result{{}, FileLock::is_held(locks / "daemon")};
+  const FileWatch watch;
+  watch.watch_release(locks / "daemon");
+  for (const Deadline deadline{time_to_stop}; FileLock::is_held(locks / "daemon");
+       watch.wait(Deadline{50ms})) {
+    if (deadline.passed())
+      throw OutsideFailure{"the scheduler does not stop", Hint{"kill it; its agents go on"}};
+    const Fd fifo{open((locks / "daemon-requests").c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC)};
+    if (fifo) fifo.write_some(std::string(1, static_cast<char>(DaemonRequest::stop)));
+  }
+  return result;
+}
+
+Stopped stop(Context& context, const Stop& given) try {
   const Site& site = context.site();
   const bool was_running = find_daemon(site.ledger).has_value();
   if (const auto tasks = tasks_in_pipeline(site.ledger); given.drain && was_running && !tasks.empty()) {
@@ -188,6 +205,9 @@ Stopped stop(Context& context, const Stop& given) {
   stop_daemon(site.ledger, given.drain ? DaemonRequest::drain : DaemonRequest::stop,
               given.drain ? Deadline{} : Deadline{time_to_stop});
   return {view_of(site, std::nullopt), was_running};
+} catch (const Error& error) {
+  if (!is_damage(error)) throw;
+  return stop_without_ledger(context.ledger_file());
 }
 
 void render_stopped(Page& page, const Stopped& result) {

@@ -131,10 +131,15 @@ void write_file(const fs::path& path, std::string_view bytes) {
 
 void replace_file(const fs::path& path, std::string_view bytes) {
   const fs::path draft = fmt::format("{}.{}.tmp", path.string(), getpid());
-  write_file(draft, bytes);
-  if (fsync(open_file(draft, O_RDONLY).get()) != 0) throw_system_error("write " + path.string());
-  if (fs::exists(path)) fs::permissions(draft, fs::status(path).permissions());
-  fs::rename(draft, path);
+  try {
+    write_file(draft, bytes);
+    if (fsync(open_file(draft, O_RDONLY).get()) != 0) throw_system_error("write " + path.string());
+    if (fs::exists(path)) fs::permissions(draft, fs::status(path).permissions());
+    fs::rename(draft, path);
+  } catch (const std::exception&) {
+    unlink(draft.c_str());
+    throw;
+  }
 }
 
 void make_private_directory(const fs::path& path) {

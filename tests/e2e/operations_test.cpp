@@ -101,6 +101,38 @@ TEST_CASE("a damaged ledger is named, doctor says how to restore it, and its byt
   CHECK(world.ok({"task", "list"}).each("tasks", "title") == "Kept");
 }
 
+TEST_CASE("a ledger that is damaged under a running daemon can be restored") {
+  const World world;
+  world.add("Kept");
+  const std::string backup = world.ok({"backup"})["path"];
+  const pid_t daemon = start_daemon(world);
+  world.sql("PRAGMA wal_checkpoint(TRUNCATE)");
+  world.sh("yes | dd of=$HOME/.drudge/ledger.sqlite conv=notrunc iflag=fullblock bs=4096 count=40");
+  CHECK_THAT(world.drudge({"restore", backup})["hint"], Has("daemon stop"));
+  CHECK(world.ok({"daemon", "stop"})["stopped"] == "true");
+  wait_until([&] { return !is_running(daemon) && world.drudge({"restore", backup}).ok(); });
+  CHECK(world.ok({"task", "list"}).each("tasks", "title") == "Kept");
+}
+
+TEST_CASE("a ledger that is cut to nothing, or has a wrong index, counts as damaged") {
+  const World world;
+  world.add("Kept");
+  const std::string backup = world.ok({"backup"})["path"];
+  SECTION("cut") {
+    world.sh(": > ~/.drudge/ledger.sqlite");
+    CHECK_THAT(world.drudge({"task", "add", "Lost"})["error"], Has("has been emptied"));
+    CHECK(check_of(world.drudge({"doctor"}), "ledger", "remedy") == "run: drudge restore " + backup);
+  }
+  SECTION("index") {
+    world.sql(
+        "CREATE INDEX wrong ON tasks (title); PRAGMA writable_schema = ON; "
+        "UPDATE sqlite_schema SET sql = 'CREATE INDEX wrong ON tasks (status)' WHERE name = 'wrong'");
+  }
+  CHECK_THAT(world.drudge({"backup"})["hint"], Has("restore"));
+  CHECK_THAT(world.ok({"restore", backup})["replaced"], Has(".damaged"));
+  CHECK(world.ok({"task", "list"}).each("tasks", "title") == "Kept");
+}
+
 TEST_CASE("a full disk gives a clear error, and loses nothing that was committed") {
   const World world;
   write_file(world.scratch() / "fill.sh", R"(mkdir ../small; mount -t tmpfs -o size=3m none ../small
