@@ -45,7 +45,7 @@ endforeach
 
 # Each of these libraries is built only if a chosen plugin needs it.
 plugin_common = static_library('plugin-common', 'common/events.cpp', 'common/launch.cpp', 'common/shell.cpp',
-  'common/machine.cpp', 'common/needs.cpp', 'common/sandboxing.cpp',
+  'common/boost_json.cpp', 'common/machine.cpp', 'common/needs.cpp', 'common/sandboxing.cpp',
   dependencies: sdk,
   gnu_symbol_visibility: 'inlineshidden',
   pic: true,
@@ -92,6 +92,7 @@ foreach name, sources : plugin_sources
     include_directories: include_directories('.'),
     dependencies: [sdk, uses_network ? plugin_curl : [], name == 'notifier-email' ? dependency('libsodium') : []],
     link_with: [runs_programs ? plugin_common : [], kind in ['forge', 'deployment'] ? plugin_forge : []],
+    link_args: '-Wl,--exclude-libs,ALL',
     gnu_symbol_visibility: 'inlineshidden',
     install: true,
     install_dir: program_dir / 'plugins',

@@ -51,6 +51,15 @@ void apply_local_layer(Settings& settings, const TomlDocument& layer) {
   settings.repositories = std::move(shared);
 }
 
+const Settings& defaults() {
+  static const Settings parsed = [] {
+    Settings settings;
+    apply(settings, {parse_toml(embedded::default_settings(), "defaults").values, {}});
+    return settings;
+  }();
+  return parsed;
+}
+
 TomlDocument read_layer(const fs::path& file, const Unsaved& unsaved) {
   return parse_toml(unsaved.contains(file) ? unsaved.at(file) : read_text_file(file, largest_settings_file),
                     file);
@@ -59,8 +68,7 @@ TomlDocument read_layer(const fs::path& file, const Unsaved& unsaved) {
 }  // namespace
 
 Settings load_machine_settings(const fs::path& home, const Unsaved& unsaved) {
-  Settings settings;
-  apply(settings, {parse_toml(embedded::default_settings(), "defaults").values, {}});
+  Settings settings = defaults();
   if (const fs::path file = machine_settings_file(home); unsaved.contains(file) || fs::exists(file)) {
     apply(settings, read_layer(file, unsaved));
     for (const std::string key : {"repositories", "project.name", "deployments"}) {

@@ -22,7 +22,6 @@
 #include "pipeline/ship/deployments.hpp"
 #include "pipeline/ship/due_releases.hpp"
 #include "session/daemon_record.hpp"
-#include "session/harness_server.hpp"
 #include "session/last_good.hpp"
 #include "session/supervisor.hpp"
 #include "util/log.hpp"
@@ -70,7 +69,6 @@ void add_commands_of_fronts() {
 int run_internal(const std::string& role, const fs::path& ledger_file, const std::string& subject) try {
   set_log_level(parse_enum<LogLevel>(variable("DRUDGE_LOG_LEVEL").value_or("")).value_or(LogLevel::warn));
   if (role == "supervise") supervise(find_home(), ledger_file, RunDirectory{subject});
-  if (role == "harness") return serve_harness(RunDirectory{subject});
   if (role == "request") {
     add_commands_of_fronts();
     http::answer_call(ledger_file);

@@ -6,9 +6,8 @@
 #include <cstring>
 
 #include "plugin/harness_calls.hpp"
-#include "session/liveness.hpp"
+#include "session/harness_server.hpp"
 #include "session/tree.hpp"
-#include "util/linux.hpp"
 
 namespace drudge {
 namespace {
@@ -19,14 +18,13 @@ constexpr Duration patience = 1min;
 
 }  // namespace
 
-HarnessProcess::HarnessProcess(const fs::path& ledger_file, const RunDirectory& directory, const Plan& plan)
+HarnessProcess::HarnessProcess(const RunDirectory& directory, const Plan& plan)
     : plugin_{plan.agent->harness.plugin}, stream_{directory.stream()} {
   Pipe requests;
   Pipe replies;
-  pid_ = spawn({{own_program(), "internal", "harness", ledger_file, directory.path()},
-                {},
-                overlay(current_environment(), {{session_variable, plan.session.text}})},
-               {STDIN_FILENO, STDERR_FILENO, STDERR_FILENO, requests.read.get(), replies.write.get()});
+  pid_ = fork();
+  if (pid_ < 0) throw_system_error("start the harness");
+  if (pid_ == 0) serve_harness(plan, requests.read, replies.write);
   requests_ = std::move(requests.write);
   replies_ = std::move(replies.read);
 }

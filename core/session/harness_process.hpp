@@ -13,8 +13,8 @@ class HarnessProcess {
   using Sink = std::function<void(std::vector<AgentEvent>)>;
 
   HarnessProcess() = default;
-  // The process ends when every copy of this object has gone.
-  HarnessProcess(const fs::path& ledger_file, const RunDirectory& directory, const Plan& plan);
+  // Forks, so there must be no other thread. The process ends when every copy of this object has gone.
+  HarnessProcess(const RunDirectory& directory, const Plan& plan);
 
   // Begins a run, and returns the agent's command. Throws as throw_if_failed does.
   Program start(const AgentRequest& request);

@@ -9,11 +9,14 @@
 
 #include "plugin/harness_calls.hpp"
 #include "session/harness_wire.hpp"
-#include "util/secrets.hpp"
+#include "session/liveness.hpp"
+#include "util/log.hpp"
 
 namespace drudge {
 namespace {
 using wire::Word;
+
+constexpr unsigned seconds_between_looks = 60;
 
 void report_crash(int signal) {
   const struct {
@@ -41,7 +44,14 @@ void report_crashes() {
 
 class Server {
  public:
-  Server(HarnessChoice choice, const Fd& replies) : choice_{std::move(choice)}, replies_{replies} {}
+  Server(HarnessChoice choice, const Fd& replies) : choice_{std::move(choice)}, replies_{replies} {
+    try {
+      loaded_early_.emplace(choice_);
+    } catch (const Error& error) {
+      // The first request meets it again, and is answered with it.
+      log(LogLevel::debug, error.full_text());
+    }
+  }
 
   void answer(const wire::Message& request) try {
     if (request.word == Word::start) {
@@ -82,28 +92,47 @@ class Server {
 
   HarnessChoice choice_;
   const Fd& replies_;
+  // While the supervisor prepares the workspace.
+  std::optional<Harness> loaded_early_;
   std::optional<HarnessCalls> run_;
 };
 
+// A call that hangs would never see that the supervisor has gone.
+void leave_at_alarm_if_orphaned() {
+  static const pid_t parent = getppid();
+  std::signal(SIGALRM, [](int) {
+    if (getppid() != parent) _exit(1);
+    alarm(seconds_between_looks);
+  });
+}
+
 }  // namespace
 
-int serve_harness(const RunDirectory& directory) {
-  for (const int number : {wire::requests, wire::replies}) {
-    if (fcntl(number, F_SETFD, FD_CLOEXEC) != 0) throw Invalid{"only a supervisor starts a harness"};
-  }
+void serve_harness(const Plan& plan, const Fd& from, const Fd& to) try {
+  setsid();
+  // The supervisor's own descriptors are below both pipes, so neither is written over.
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  dup3(from.get(), wire::requests, O_CLOEXEC);
+  dup3(to.get(), wire::replies, O_CLOEXEC);
+  closefrom(wire::replies + 1);
+  setenv(session_variable, plan.session.text.c_str(), 1);
   // It ends when the supervisor hangs up, so that a shutdown is seen there first.
   for (const int signal : {SIGTERM, SIGINT, SIGHUP}) std::signal(signal, SIG_IGN);
-  // Made before the handler of exit() is set, and so closed after that has run.
-  static const Fd replies{wire::replies};
+  leave_at_alarm_if_orphaned();
   report_crashes();
   const Fd requests{wire::requests};
-  const Plan plan = directory.read_plan();
-  for (const auto& entry : select(current_environment(), plan.withheld_variables))
-    add_known_secret(entry.second);
+  const Fd replies{wire::replies};
   Server server{plan.agent.value().harness, replies};
   wire::Inbox inbox;
-  while (const auto request = inbox.take(requests)) server.answer(*request);
-  return 0;
+  while (const auto request = inbox.take(requests)) {
+    alarm(seconds_between_looks);
+    server.answer(*request);
+    alarm(0);
+  }
+  _exit(0);
+} catch (const std::exception& error) {
+  log(LogLevel::error, full_text(error));
+  _exit(1);
 }
 
 }  // namespace drudge

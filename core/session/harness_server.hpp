@@ -1,11 +1,12 @@
 // The process in which a Session's harness runs. HarnessProcess is its other end.
 #pragma once
 
-#include "session/run_directory.hpp"
+#include "session/plan.hpp"
 
 namespace drudge {
 
-// Answers the supervisor's requests until it hangs up. Returns the exit code.
-int serve_harness(const RunDirectory& directory);
+// For a fork of the supervisor. Lets go of all else that it has open, and answers until the supervisor hangs
+// up.
+[[noreturn]] void serve_harness(const Plan& plan, const Fd& from, const Fd& to);
 
 }  // namespace drudge

@@ -10,7 +10,6 @@ namespace drudge::wire {
 // The harness's process finds its two pipes here.
 enum Handed { requests = 3, replies };
 
-// A change is safe between versions, since a supervisor starts that process as soon as it has started itself.
 enum class Word : std::uint32_t {
   start,        // an AgentRequest
   out,          // lines

@@ -4,7 +4,6 @@
 
 #include "session/enclosure.hpp"
 #include "session/handback.hpp"
-#include "session/liveness.hpp"
 #include "workspace/commits.hpp"
 #include "workspace/copy.hpp"
 #include "workspace/lending.hpp"
@@ -47,6 +46,9 @@ void check_out(const Worktree& worktree, const RepositoryPlan& plan, const TaskI
     clone->lend(loan);
     if (worktree.check_out_if_clean(plan.commit, plan.branch)) return;
   }
+  if (clone == nullptr && !plan.branch.empty() && !plan.branch_exists && plan.sparse.empty() &&
+      worktree.branch_off_if_clean(plan.commit, plan.branch))
+    return;
   make_ready(worktree, plan, earlier, directory);
   if (clone != nullptr) clone->lend(loan);
   worktree.check_out(plan.commit, plan.branch, plan.branch_exists);
@@ -133,7 +135,6 @@ std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, Gateway&
                            const RunDirectory& directory, Journal& journal) {
   const ProjectPaths paths{plan.root};
   const TaskId earlier = plan.earlier_task.value_or(plan.task);
-  if (plan.earlier_session) end_strays(*plan.earlier_session);
   const Sandbox& sandbox = gateway.sandbox();
   if (plan.stale_sandbox) retire(plan, plugins, directory, journal);
   // A release's credentials must meet nothing that another Session has left, nor be left for the next.

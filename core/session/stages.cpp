@@ -1,6 +1,7 @@
 #include "session/stages.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "relay/protocol.hpp"
 #include "session/agent_run.hpp"
@@ -8,6 +9,7 @@
 #include "session/excerpt.hpp"
 #include "session/layout.hpp"
 #include "session/leftovers.hpp"
+#include "session/liveness.hpp"
 #include "session/untouched.hpp"
 #include "session/variables.hpp"
 #include "util/secrets.hpp"
@@ -33,7 +35,7 @@ struct CommandLog {
 
 class Stages {
  public:
-  Stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree, Journal& journal,
+  Stages(const RunDirectory& directory, Plan plan, const PluginPath& plugins, Tree& tree, Journal& journal,
          Allowance& allowance, HarnessProcess& harness)
       : directory_{directory},
         plugins_{plugins},
@@ -41,13 +43,12 @@ class Stages {
         journal_{journal},
         allowance_{allowance},
         harness_{harness},
-        plan_{directory.read_plan()},
+        plan_{std::move(plan)},
         sandbox_{plugins, plan_.sandbox},
         gateway_{sandbox_, directory, tree, journal},
         env_{command_environment(plan_)} {}
 
   Ending run() {
-    journal_.add(event::Step{Stage::workspace});
     benches_ = prepare(plan_, plugins_, gateway_, directory_, journal_);
     if (const Ending setup = set_up(); !setup.is_clean()) {
       if (plan_.setup_must_pass || setup.cause == Cause::stopped) return setup;
@@ -219,13 +220,21 @@ class Stages {
 
 }  // namespace
 
-Ending run_stages(const RunDirectory& directory, const PluginPath& plugins, Tree& tree, Allowance& allowance,
-                  HarnessProcess& harness) {
+Ending run_stages(const RunDirectory& directory, const Plan& plan, const PluginPath& plugins, Tree& tree,
+                  Allowance& allowance, HarnessProcess& harness, const std::function<void()>& await_release) {
   const Stopwatch stopwatch;
   Journal journal{directory};
   Ending ending;
   try {
-    ending = Stages{directory, plugins, tree, journal, allowance, harness}.run();
+    // The search of every process on the machine takes about as long as loading the sandbox.
+    auto strays = std::async(std::launch::async, [&] {
+      if (plan.earlier_session) end_strays(*plan.earlier_session);
+    });
+    Stages stages{directory, plan, plugins, tree, journal, allowance, harness};
+    journal.add(event::Step{Stage::workspace});
+    strays.get();
+    await_release();
+    ending = stages.run();
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {

@@ -52,14 +52,30 @@ void watch_inner_half(pid_t inner, const Fd& stop, const Allowance& allowance,
   }
 }
 
-void run_inner_half(const fs::path& home, const RunDirectory& directory, const Fd& stop, const Fd& outer,
+// False when the launcher has gone without recording the Session. Nothing is read, since both halves ask.
+bool wait_for_release(const Fd& go) {
+  pollfd watched{go.get(), POLLIN, 0};
+  TEMP_FAILURE_RETRY(poll(&watched, 1, -1));
+  return (watched.revents & POLLIN) != 0;
+}
+
+struct Cues {
+  const Fd& go;
+  const Fd& stop;
+  const Fd& outer_ended;
+};
+
+void run_inner_half(const fs::path& home, const RunDirectory& directory, const Plan& plan, const Cues& cues,
                     Allowance& allowance, HarnessProcess& harness) {
   // Apart from the outer half's group, so that one signal to a group cannot kill both.
   setpgid(0, 0);
   become_subreaper();
   try {
-    Tree tree{stop, outer};
-    const Ending ending = run_stages(directory, PluginPath::standard(home), tree, allowance, harness);
+    Tree tree{cues.stop, cues.outer_ended};
+    const Ending ending =
+        run_stages(directory, plan, PluginPath::standard(home), tree, allowance, harness, [&] {
+          if (!wait_for_release(cues.go)) throw Interrupted{};
+        });
     end_descendants(500ms);
     directory.write_ending(ending);
   } catch (const Interrupted&) {
@@ -86,31 +102,30 @@ void supervise(const fs::path& home, const fs::path& ledger_file, const RunDirec
   const Plan plan = directory.read_plan();
   for (const auto& entry : select(current_environment(), plan.withheld_variables))
     add_known_secret(entry.second);
-  if (!adopt(go_descriptor).read_some().value_or("").empty()) {
-    become_subreaper();
-    const pid_t outer = getpid();
-    const Fd outer_ended = watch_process(outer);
-    Allowance allowance{plan.agent ? plan.agent->allowance : std::nullopt};
-    // A child of the outer half, since the inner one ends all its descendants before the harness's last call.
-    HarnessProcess harness = plan.agent ? HarnessProcess{ledger_file, directory, plan} : HarnessProcess{};
-    const pid_t inner = fork();
-    if (inner < 0) throw_system_error("start the supervisor");
-    if (inner == 0) {
-      // Its own git commands carry the id too, so that they are found if both halves are killed.
-      setenv(session_variable, plan.session.text.c_str(), 1);
-      run_inner_half(home, directory, stop, outer_ended, allowance, harness);
-      unsetenv(session_variable);
-      harness = {};
-    } else {
-      harness = {};
-      Metering metering{ledger_file, directory, plan, allowance};
-      watch_inner_half(inner, stop, allowance, [&] {
-        if (metering.update()) send_notifications(ledger_file);
-      });
-    }
-    end_descendants(500ms);
-    if (inner == 0 && getppid() == outer) _exit(0);
+  const Fd go = adopt(go_descriptor);
+  become_subreaper();
+  // A child of the outer half, since the inner one ends all its descendants before the harness's last call.
+  HarnessProcess harness = plan.agent ? HarnessProcess{directory, plan} : HarnessProcess{};
+  const pid_t outer = getpid();
+  const Fd outer_ended = watch_process(outer);
+  Allowance allowance{plan.agent ? plan.agent->allowance : std::nullopt};
+  const pid_t inner = fork();
+  if (inner < 0) throw_system_error("start the supervisor");
+  if (inner == 0) {
+    // Its own git commands carry the id too, so that they are found if both halves are killed.
+    setenv(session_variable, plan.session.text.c_str(), 1);
+    run_inner_half(home, directory, plan, {go, stop, outer_ended}, allowance, harness);
+    unsetenv(session_variable);
   }
+  harness = {};
+  if (inner != 0 && wait_for_release(go)) {
+    Metering metering{ledger_file, directory, plan, allowance};
+    watch_inner_half(inner, stop, allowance, [&] {
+      if (metering.update()) send_notifications(ledger_file);
+    });
+  }
+  end_descendants(500ms);
+  if (inner == 0 && getppid() == outer) _exit(0);
   // The lock closes on exec, which is how everyone learns that the Session is over.
   become({own_program(), "internal", "advance", ledger_file, plan.task.text});
 }

@@ -9,7 +9,7 @@
 
 namespace drudge {
 
-// A supervisor that has started, and does nothing until it is released.
+// A supervisor that has started, and touches no workspace until it is released.
 class WaitingSupervisor {
  public:
   WaitingSupervisor(const Site& site, const RunDirectory& directory, const Lifelines& lifelines);

@@ -54,6 +54,7 @@ std::string mask_known_secrets(std::string_view text) {
 }
 
 std::string mask_secrets(std::string_view text) {
+  if (text.size() < shortest_secret) return std::string{text};
   static const Pattern token{
       R"(\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|sk-[\w-]{20,}|xox[abprs]-[\w-]{10,})"
       R"(|AKIA[0-9A-Z]{16}|npm_\w{36}|drudge_[0-9a-f]{48})|(\bBearer |Authorization: Basic )[\w.~+/=-]{16,})"

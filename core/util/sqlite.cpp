@@ -70,6 +70,8 @@ std::string_view Statement::text(int column) const {
 }
 
 Database::Database(const fs::path& file, Duration patience) : handle_{nullptr, sqlite3_close} {
+  // Counting its memory costs SQLite a lock at every allocation.
+  [[maybe_unused]] static const int once = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* opened = nullptr;
   const int code =
       sqlite3_open_v2(file.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);

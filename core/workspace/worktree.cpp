@@ -1,9 +1,12 @@
 #include "workspace/worktree.hpp"
 
+#include <fcntl.h>
+
 #include "util/error.hpp"
 #include "util/linux.hpp"
 #include "util/untrusted.hpp"
 #include "workspace/lending.hpp"
+#include "workspace/status.hpp"
 #include "workspace/submodules.hpp"
 
 namespace drudge {
@@ -98,6 +101,23 @@ bool Worktree::check_out_if_clean(const Commit& commit, const std::string& branc
           R"(test -z "$changes" && exec git "$@")",
           switch_in_clone(commit, branch))
       .ok();
+}
+
+bool Worktree::branch_off_if_clean(const Commit& commit, const std::string& branch) const {
+  if (health() != Health::usable || is_sparse() ||
+      trim(read_plain_file(git_directory() / "HEAD", KiB)) != commit.text)
+    return false;
+  clear_debris({});
+  // With no commit named, git neither reads nor writes a file of the tree, so both can run at once.
+  const Fd nothing = open_file("/dev/null", O_RDWR);
+  const pid_t branching = spawn(git_.program({"switch", "--quiet", "--no-track", "--create", branch}),
+                                {nothing.get(), nothing.get(), nothing.get()});
+  const bool is_clean = read_status(git_).is_clean();
+  if (wait_for(branching) != 0) return false;
+  if (is_clean) return true;
+  git_.run({"switch", "--quiet", "--detach"});
+  git_.run({"update-ref", "-d", "refs/heads/" + branch, commit.text});
+  return false;
 }
 
 bool Worktree::is_sparse() const { return fs::exists(git_directory() / "info" / "sparse-checkout"); }

@@ -34,6 +34,8 @@ class Worktree {
   void check_out(const Commit& commit, const std::string& branch, bool branch_exists) const;
   // The same for a clone, if it turns out to be clean, in one visit to its sandbox.
   bool check_out_if_clean(const Commit& commit, const std::string& branch) const;
+  // The same for a new branch in a linked worktree, if it turns out to be clean and at `commit` already.
+  bool branch_off_if_clean(const Commit& commit, const std::string& branch) const;
   bool is_sparse() const;
   void set_sparse(const Strings& folders) const;
 
