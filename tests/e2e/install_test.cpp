@@ -52,7 +52,7 @@ void make_upstream(World& world) {
   write_file(world.cwd / "meson.build", fmt::format(R"(project('drudge', version: '1')
 fs = import('fs')
 program_dir = get_option('libexecdir') / 'drudge'
-drudge = custom_target('copy', input: 'docs/news', output: 'drudge', command: ['cp', '{}', '@OUTPUT@'],
+drudge = custom_target('copy', input: 'docs/news', output: 'drudge', command: ['cp', '-f', '{}', '@OUTPUT@'],
   install: true, install_dir: program_dir)
 subdir('packaging')
 alias_target('program', drudge, man_page)
