@@ -22,9 +22,10 @@ HarnessProcess::HarnessProcess(const RunDirectory& directory, const Plan& plan)
     : plugin_{plan.agent->harness.plugin}, stream_{directory.stream()} {
   Pipe requests;
   Pipe replies;
+  const pid_t supervisor = getpid();
   pid_ = fork();
   if (pid_ < 0) throw_system_error("start the harness");
-  if (pid_ == 0) serve_harness(plan, requests.read, replies.write);
+  if (pid_ == 0) serve_harness(plan, supervisor, requests.read, replies.write);
   requests_ = std::move(requests.write);
   replies_ = std::move(replies.read);
 }

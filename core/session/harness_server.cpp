@@ -16,7 +16,7 @@ namespace drudge {
 namespace {
 using wire::Word;
 
-constexpr unsigned seconds_between_looks = 60;
+constexpr unsigned seconds_between_looks = 5;
 
 void report_crash(int signal) {
   const struct {
@@ -97,9 +97,10 @@ class Server {
   std::optional<HarnessCalls> run_;
 };
 
-// A call that hangs would never see that the supervisor has gone.
-void leave_at_alarm_if_orphaned() {
-  static const pid_t parent = getppid();
+// A call that hangs would never see that the supervisor has gone, and no search finds a fork by its
+// variables.
+void leave_at_alarm_if_orphaned(pid_t supervisor) {
+  static const pid_t parent = supervisor;
   std::signal(SIGALRM, [](int) {
     if (getppid() != parent) _exit(1);
     alarm(seconds_between_looks);
@@ -108,7 +109,7 @@ void leave_at_alarm_if_orphaned() {
 
 }  // namespace
 
-void serve_harness(const Plan& plan, const Fd& from, const Fd& to) try {
+void serve_harness(const Plan& plan, pid_t supervisor, const Fd& from, const Fd& to) try {
   setsid();
   // The supervisor's own descriptors are below both pipes, so neither is written over.
   dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -118,11 +119,13 @@ void serve_harness(const Plan& plan, const Fd& from, const Fd& to) try {
   setenv(session_variable, plan.session.text.c_str(), 1);
   // It ends when the supervisor hangs up, so that a shutdown is seen there first.
   for (const int signal : {SIGTERM, SIGINT, SIGHUP}) std::signal(signal, SIG_IGN);
-  leave_at_alarm_if_orphaned();
+  leave_at_alarm_if_orphaned(supervisor);
   report_crashes();
   const Fd requests{wire::requests};
   const Fd replies{wire::replies};
+  alarm(seconds_between_looks);
   Server server{plan.agent.value().harness, replies};
+  alarm(0);
   wire::Inbox inbox;
   while (const auto request = inbox.take(requests)) {
     alarm(seconds_between_looks);

@@ -7,6 +7,6 @@ namespace drudge {
 
 // For a fork of the supervisor. Lets go of all else that it has open, and answers until the supervisor hangs
 // up.
-[[noreturn]] void serve_harness(const Plan& plan, const Fd& from, const Fd& to);
+[[noreturn]] void serve_harness(const Plan& plan, pid_t supervisor, const Fd& from, const Fd& to);
 
 }  // namespace drudge

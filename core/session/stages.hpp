@@ -9,7 +9,7 @@
 
 namespace drudge {
 
-// A failure of any kind becomes the Ending. Only Interrupted is thrown. The Drudger is not touched until
+// A failure of any kind becomes the Ending. Only Interrupted is thrown. The workspace is not touched until
 // `await_release` has returned.
 Ending run_stages(const RunDirectory& directory, const Plan& plan, const PluginPath& plugins, Tree& tree,
                   Allowance& allowance, HarnessProcess& harness, const std::function<void()>& await_release);

@@ -78,11 +78,13 @@ TEST_CASE("a session's supervision settles at 3 MiB of private dirty memory, als
   world.launch();
   for (const std::string tokens : {"1", "2"}) {
     wait_until([&] { return world.show()["tokens"] == tokens; });
-    const std::vector<pid_t> halves = processes_of(world, "supervise");
-    REQUIRE(halves.size() == 2);
+    // Both halves, and the harness.
+    const std::vector<pid_t> processes = processes_of(world, "supervise");
+    REQUIRE(processes.size() == 3);
     const std::int64_t kib = settled([&] {
-      return kib_of(world, halves[0], "Private_Dirty") + kib_of(world, halves[1], "Private_Dirty") +
-             kib_of(world, processes_of(world, "harness").at(0), "Private_Dirty");
+      std::int64_t sum = 0;
+      for (const pid_t pid : processes) sum += kib_of(world, pid, "Private_Dirty");
+      return sum;
     });
     fmt::print("supervision {} huge lines: {} KiB (at most 3072)\n", tokens == "1" ? "before" : "after", kib);
     CHECK(kib <= 3072);

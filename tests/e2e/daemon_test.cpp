@@ -143,7 +143,10 @@ TEST_CASE("the daemon sees both halves of a supervisor die, with no command to p
   enqueue(world);
   start_daemon(world);
   wait_for_starts(world, 1);
-  const std::vector<pid_t> halves = processes_of(world, "supervise");
+  std::vector<pid_t> halves = processes_of(world, "supervise");
+  const std::string outer = world.show()["sessions/0/supervisor_pid"];
+  // The harness has left their session.
+  std::erase_if(halves, [&](pid_t pid) { return std::to_string(getsid(pid)) != outer; });
   REQUIRE(halves.size() == 2);
   for (const int signal : {SIGSTOP, SIGKILL}) {
     for (const pid_t half : halves) kill(half, signal);

@@ -1,6 +1,8 @@
 // Plugins from outside: writing, checking and installing them, and surviving the bad ones.
+#include <csignal>
+
 #include "plugin/call.hpp"
-#include "support/world.hpp"
+#include "support/scheduling.hpp"
 
 using namespace drudge;
 using namespace drudge::testing;
@@ -272,4 +274,19 @@ TEST_CASE("a harness that crashes fails its own Session, and loses none of the s
   CHECK_THAT(world.sh("git log --all --name-only"), Has("T-2.txt"));
   world.release("go");
   world.wait_for_state("REVIEW/awaiting_decision");
+}
+
+TEST_CASE("a harness that hangs does not stay behind when its supervisor is killed") {
+  World world{"echo hang; hold never"};
+  world.env["DRUDGE_PLUGIN_PATH"] = built;
+  world.ok({"task", "run", world.add("Hang", {"--agent", "faulty"})});
+  const pid_t outer = std::stoi(world.show()["sessions/0/supervisor_pid"]);
+  const std::vector<pid_t> processes = processes_of(world, "supervise");
+  REQUIRE(processes.size() == 3);
+  for (const int signal : {SIGSTOP, SIGKILL}) {
+    for (const pid_t pid : processes) {
+      if (getsid(pid) == outer) kill(pid, signal);
+    }
+  }
+  wait_until([&] { return processes_of(world, "supervise").empty(); });
 }

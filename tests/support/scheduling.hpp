@@ -49,7 +49,7 @@ inline Strings stat_of(const std::string& pid) {
 }
 
 // A child that is about to become git or an agent still has its parent's arguments. Only a supervisor's inner
-// half is forked to stay.
+// half and harness are forked to stay.
 inline bool is_being_spawned(pid_t pid, const std::string& argument) {
   const auto is_forked = [](const Strings& stat) {
     return stat.size() < 7 || (std::stoul(stat[6]) & 0x40U) != 0;
