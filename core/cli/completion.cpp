@@ -62,7 +62,8 @@ std::vector<const Parameter*> next_arguments(const std::vector<Parameter>& param
   for (const Parameter& parameter : parameters) {
     if (!is_argument(parameter)) continue;
     const bool is_open_list = parameter.type == ParameterType::list && place < given;
-    if (place++ == given || is_open_list || (!places.empty() && place <= given)) places.push_back(&parameter);
+    if (place == given || is_open_list || (!places.empty() && place < given)) places.push_back(&parameter);
+    ++place;
   }
   return places;
 }

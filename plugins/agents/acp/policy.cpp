@@ -175,7 +175,7 @@ std::string Policy::judge_git(std::vector<Word> words, Places places) const {
   const bool edits =
       is_among(verb, {"add", "apply", "branch", "checkout", "cherry-pick", "clean", "commit", "merge", "mv",
                       "rebase", "reset", "restore", "revert", "rm", "stash", "switch"});
-  if (!reads && !(edits && access_ == Access::edit)) {
+  if (!reads && (!edits || access_ != Access::edit)) {
     if (has([](std::string_view word) { return word == "push"; })) return "git push is not allowed";
     const std::size_t length = allowed_length(given);
     return length > 0 ? judge_arguments(given, length, places)
