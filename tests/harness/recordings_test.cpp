@@ -1,4 +1,6 @@
 // Each harness reads what its CLI really printed.
+#include <algorithm>
+
 #include <cstdlib>
 #include <ctime>
 #include <set>

@@ -1,4 +1,6 @@
 // What the harnesses declare, and what they do before their CLI runs.
+#include <algorithm>
+
 #include "harness/transcript.hpp"
 #include "support/catch.hpp"
 #include "util/patterns.hpp"
