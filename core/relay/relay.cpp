@@ -184,8 +184,6 @@ int attend(const Run& run) {
     block_signals({});
     become(run.command);
   }
-  // The command alone holds its input, so that a writer learns when it has closed it.
-  dup2(STDERR_FILENO, STDIN_FILENO);
   while (poll(watched.data(), watched.size(), -1) >= 0 || errno == EINTR) {
     if (signalfd_siginfo info{}; watched[0].revents != 0 && read(watched[0].fd, &info, sizeof info) < 0)
       break;
@@ -208,6 +206,15 @@ int attend(const Run& run) {
   die("wait for the command");
 }
 
+// Podman may drop the output of a command that ends with input unread. Two-way input has no end to wait for.
+void drain_input() {
+  constexpr int quiet_milliseconds = 200;
+  std::array<char, 16384> buffer{};
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  while (poll(&input, 1, quiet_milliseconds) > 0 && read(input.fd, buffer.data(), buffer.size()) > 0) {
+  }
+}
+
 int run(Words words) {
   Run run;
   for (; words.size() > 2 && words[0] != std::string_view{"--"}; words = words.subspan(2)) {
@@ -218,9 +225,11 @@ int run(Words words) {
   }
   run.command = words.subspan(1);
   unpack_variables();
-  if (run.socket_path.empty() && !run.ends_leftovers) become(run.command);
+  const bool is_typed = isatty(STDIN_FILENO) == 1;
+  if (is_typed && run.socket_path.empty() && !run.ends_leftovers) become(run.command);
   const int code = attend(run);
   if (run.ends_leftovers) end_descendants();
+  if (!is_typed) drain_input();
   return code;
 }
 

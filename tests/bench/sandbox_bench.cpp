@@ -1,5 +1,6 @@
 #include "bench/measure.hpp"
 #include "sandbox/enclosed.hpp"
+#include "util/patterns.hpp"
 
 using namespace drudge;
 using namespace drudge::testing;
@@ -20,8 +21,10 @@ double launch(const World& world) {
   const std::string task = world.add("Work");
   const std::chrono::nanoseconds start = std::chrono::system_clock::now().time_since_epoch();
   world.ok({"task", "run", task});
-  const std::chrono::nanoseconds started{
-      std::stoll(world.wait_for_state("REVIEW/no_changes", task)["sessions/0/last_message"])};
+  const std::string said = world.wait_for_state("REVIEW/no_changes", task)["sessions/0/last_message"];
+  if (!Pattern{R"(^\d+$)"}.found_in(said))
+    FAIL(world.sh("cd .drudge/runs/" + task + "/1; tail -v stream.jsonl events.jsonl *.log"));
+  const std::chrono::nanoseconds started{std::stoll(said)};
   return std::chrono::duration<double, std::milli>{started - start}.count();
 }
 

@@ -41,6 +41,12 @@ verify = ['test ! -e $SCRATCH/outside && grep set-up work.txt'])"};
   CHECK(world.sh("cat work.txt; git status --porcelain; git fsck --no-dangling") == "set-up");
 }
 
+TEST_CASE("an agent that ends without reading its prompt is heard") {
+  const Enclosed world{"", "agents.command.argv = ['echo', 'Heard']"};
+  // Podman by itself loses about one such line in five.
+  for (int round = 0; round < 6; ++round) CHECK(world.run()["sessions/0/last_message"] == "Heard");
+}
+
 TEST_CASE("the agent can do to the user's files none of what it can on the host") {
   const bool is_enclosed = GENERATE(true, false);
   const Enclosed world{R"sh(repo=$SCRATCH/repo
