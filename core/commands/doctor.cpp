@@ -9,7 +9,6 @@
 #include "session/choices.hpp"
 #include "session/templates.hpp"
 #include "session/variables.hpp"
-#include "util/linux.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
@@ -25,22 +24,23 @@ std::string check_git() {
   return fmt::format("git {} at {}", version, find_program("git", current_environment())->string());
 }
 
-// One from outside is first loaded in a process of its own. Its crash is then a finding.
-void check_plugins(Report& report, const PluginPath& plugins) {
+// False when loading one has crashed, since a later check might load it into this process.
+bool check_plugins(Report& report, const PluginPath& plugins) {
   Strings names;
+  bool is_safe = true;
   for (const PluginFile& file : plugins.files()) {
     try {
-      if (file.path.parent_path().parent_path() != own_program().parent_path()) {
-        const conformance::Checked loaded = conformance::check_loading({.file = file.path, .timeout = 10s});
-        if (loaded.result == conformance::Verdict::failed) throw Invalid{loaded.detail};
-      }
+      if (const auto fault = conformance::fault_in_loading(file.path)) throw Invalid{*fault};
       names.push_back(Plugin{file}.file().name);
     } catch (const std::exception& error) {
-      report.add({"plugin:" + file.name, Diagnosis::warn, error.what(),
+      const bool has_crashed = contains(error.what(), "it crashed");
+      is_safe = is_safe && !has_crashed;
+      report.add({"plugin:" + file.name, has_crashed ? Diagnosis::fail : Diagnosis::warn, error.what(),
                   "rebuild it for this drudge, or remove " + file.path.string()});
     }
   }
   report.add({"plugins", Diagnosis::ok, join(names, ", ")});
+  return is_safe;
 }
 
 void check_project(Report& report, const fs::path& root, const Settings& settings) {
@@ -109,7 +109,7 @@ Report doctor(Context& asking, const NoParameters&) {
   Context context{std::move(caller)};
   const PluginPath plugins = PluginPath::standard(context.home());
   report.probe("adapter:git", Diagnosis::fail, check_git);
-  check_plugins(report, plugins);
+  if (!check_plugins(report, plugins)) return report;
   const bool has_settings = report.probe("settings", Diagnosis::fail, [&] {
     for (const std::string& warning : check_plugin_settings(plugins, context.settings())) {
       report.add({"unused-settings", Diagnosis::warn, warning, "remove it, or set up what would use it"});

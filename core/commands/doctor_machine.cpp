@@ -64,6 +64,11 @@ void replace_environment(const Environment& variables) {
 }  // namespace
 
 std::optional<DaemonRecord> check_ledger(Report& report, const fs::path& file) {
+  if (!fs::exists(file) && !list_backups(file).empty()) {
+    report.add(
+        {"ledger", Diagnosis::fail, file.string() + " has gone, and has backups", way_to_restore(file)});
+    return std::nullopt;
+  }
   if (!fs::exists(file)) {
     report.add({"ledger", Diagnosis::warn, file.string() + " does not exist yet", "run: drudge init"});
     return std::nullopt;

@@ -32,6 +32,11 @@ Plugins list_plugins(Context& context, const NoParameters&) {
   Plugins result;
   for (const PluginFile& file : PluginPath::standard(context.home()).files()) {
     try {
+      if (const auto fault = conformance::fault_in_loading(file.path)) {
+        result.broken.push_back(
+            {file, contains(*fault, file.path.native()) ? *fault : file.path.string() + ": " + *fault});
+        continue;
+      }
       result.plugins.push_back({file, Plugin{file}.version()});
     } catch (const Invalid& error) {
       result.broken.push_back({file, error.full_text()});

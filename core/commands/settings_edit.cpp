@@ -90,10 +90,13 @@ bool is_machine_key(const SettingKey& key) {
 bool is_secret_setting(const fs::path& home, const json::Value& document, const SettingKey& key) {
   static const Pattern telling{R"((?i)(token|secret|password|api_?key|token_command)$)"};
   static const Pattern telling_variable{R"re((?i)"\w*(token|secret|password|key)\w*=[^"])re"};
+  static const Pattern telling_command{
+      R"re((?i)((token|secret|password|api_?key)=|--(token|secret|password|api-key)(=| |",\s*"))(\\"|')?[^"'$\\\s]{8})re"};
   const json::Value& value = *value_at(document, key);
   if (value.is_bool() || value.is_null() || value == "") return false;
   const std::string written = json::write(value);
   return mask_secrets(written) != written || telling.found_in(key.text()) ||
+         telling_command.found_in(written) ||
          (key.text().ends_with(".env") && telling_variable.found_in(written)) ||
          (key.name(0) == "notify" && key.steps.size() > 2 && is_secret_option(home, document, key));
 }

@@ -119,6 +119,16 @@ TEST_CASE("an export carries settings to another machine, and no secret") {
         "notify[1].timeout");
 }
 
+TEST_CASE("an export leaves out a command that holds a secret, and keeps one that names a variable") {
+  const World world{"true", R"(agents.command.argv = ['agent', '--api-key', 'hush-hush']
+    [[repositories]]
+    setup = ['NPM_TOKEN=$MY_NPM_TOKEN npm ci']
+    verify = ['NPM_TOKEN="hush-hush" npm test'])"};
+  const Answer bundle = world.ok({"config", "export"});
+  CHECK_THAT(bundle.out, !Has("hush") && Has("$MY_NPM_TOKEN"));
+  CHECK_THAT(bundle["left_out"], Has("argv") && Has("verify"));
+}
+
 TEST_CASE("an export carries edited prompts, and leaves out a key that a harness's env sets") {
   const World here{"true", "[agents.acp]\nargv = ['agent']\nenv = ['MODEL_API_KEY=hush']"};
   here.ok({"prompt", "edit", "implement", "--text", "Be brief. {{task}}"});

@@ -133,6 +133,16 @@ TEST_CASE("a ledger that is cut to nothing, or has a wrong index, counts as dama
   CHECK(world.ok({"task", "list"}).each("tasks", "title") == "Kept");
 }
 
+TEST_CASE("doctor names the backup of a ledger that has been deleted") {
+  const World world;
+  world.add("Kept");
+  const std::string backup = world.ok({"backup"})["path"];
+  world.sh("rm -f ~/.drudge/ledger.sqlite ~/.drudge/ledger.sqlite-*");
+  CHECK(check_of(world.drudge({"doctor"}), "ledger", "remedy") == "run: drudge restore " + backup);
+  world.ok({"restore", backup});
+  CHECK(world.ok({"task", "list"}).each("tasks", "title") == "Kept");
+}
+
 TEST_CASE("a full disk gives a clear error, and loses nothing that was committed") {
   const World world;
   write_file(world.scratch() / "fill.sh", R"(mkdir ../small; mount -t tmpfs -o size=3m none ../small

@@ -167,6 +167,17 @@ TEST_CASE("a broken plugin of each kind fails its check, and a crash or a hang i
   CHECK_THAT(world.drudge({"doctor"}).out, Has("plugin:faulty") && Has("it crashed (Aborted)"));
 }
 
+TEST_CASE("a plugin that is cut short is named by plugin list and doctor, even when it is in use") {
+  const World world;
+  const fs::path file = world.home() / "plugins/drudge-agent-command.so";
+  fs::create_directories(file.parent_path());
+  write_file(file, read_file(DRUDGE_BUILD_DIR "/plugins/drudge-agent-command.so").substr(0, 20'000));
+  CHECK_THAT(world.ok({"plugin", "list"})["broken/0/error"], Has(file));
+  const Answer report = world.drudge({"doctor"});
+  CHECK(report.exit_code == 2);
+  CHECK_THAT(report.out, Has("remove " + file.string()));
+}
+
 TEST_CASE("a plugin for another version of the interface is refused by name") {
   World world;
   const auto names_it =

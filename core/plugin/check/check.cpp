@@ -6,6 +6,7 @@
 #include "plugin/call.hpp"
 #include "plugin/check/suite.hpp"
 #include "plugin/file_name.hpp"
+#include "util/linux.hpp"
 
 namespace drudge::conformance {
 namespace {
@@ -112,6 +113,12 @@ Options Trial::options() const {
 
 Checked check_loading(const Given& given) {
   return run_apart({"it loads, with whole tables and options", loads}, given);
+}
+
+std::optional<std::string> fault_in_loading(const fs::path& file) {
+  if (file.parent_path().parent_path() == own_program().parent_path()) return std::nullopt;
+  const Checked loaded = check_loading({.file = file, .timeout = 10s});
+  return loaded.result == Verdict::failed ? std::optional{loaded.detail} : std::nullopt;
 }
 
 std::vector<Checked> check_plugin(const Given& given, const std::function<void(const Checked&)>& progress) {

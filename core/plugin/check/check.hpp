@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "util/files.hpp"
 #include "util/time.hpp"
@@ -40,7 +41,9 @@ BOOST_DESCRIBE_STRUCT(Checked, (), (name, result, detail))
 
 // That it loads, and that its tables and its options are whole. A pass has its version as the detail.
 Checked check_loading(const Given& given);
-// That first, and then its kind's suite.
+// Does that for a file that is not bundled. Returns what is wrong, or nothing.
+std::optional<std::string> fault_in_loading(const fs::path& file);
+// check_loading first, and then its kind's suite.
 std::vector<Checked> check_plugin(const Given& given, const std::function<void(const Checked&)>& progress);
 
 }  // namespace drudge::conformance
