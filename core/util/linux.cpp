@@ -80,6 +80,14 @@ bool has_living_children() {
 
 void pause_briefly() { poll(nullptr, 0, 2); }
 
+Fd open_process(pid_t pid) { return Fd{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))}; }
+
+void wait_for_end(pid_t pid, Deadline deadline) {
+  const Fd process = open_process(pid);
+  pollfd end{.fd = process.get(), .events = POLLIN};
+  if (process) poll(&end, 1, deadline.milliseconds_left());
+}
+
 int lock_whole_file(const Fd& fd, int command, struct flock& range) {
   range = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
   return static_cast<int>(TEMP_FAILURE_RETRY(fcntl(fd.get(), command, &range)));
@@ -95,7 +103,7 @@ fs::path own_program() {
 }
 
 Fd watch_process(pid_t pid) {
-  Fd fd{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))};
+  Fd fd = open_process(pid);
   if (!fd) throw_system_error("watch a process (which needs Linux 5.3)");
   return fd;
 }
@@ -164,7 +172,10 @@ std::vector<pid_t> kill_processes_with_variable(std::string_view name, std::stri
   for (const Deadline deadline{time_to_die};; pause_briefly()) {
     std::vector<pid_t> found = processes_with_variable(name, value);
     if (found.empty() || deadline.passed()) return found;
-    for (const pid_t pid : with_descendants(std::move(found))) kill(pid, SIGKILL);
+    const std::vector<pid_t> family = with_descendants(std::move(found));
+    for (const pid_t pid : family) kill(pid, SIGKILL);
+    // A dying process stops showing its variables before it lets go of its files and locks.
+    for (const pid_t pid : family) wait_for_end(pid, deadline);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "util/error.hpp"
 #include "util/json.hpp"
 #include "util/linux.hpp"
 
@@ -69,8 +70,14 @@ void wait_until(const std::function<bool()>& condition) {
 }
 
 bool is_running(pid_t pid) {
-  const Fd stat{open(fmt::format("/proc/{}/stat", pid).c_str(), O_RDONLY | O_CLOEXEC)};
-  return stat && !contains(stat.read_some().value_or(""), ") Z ");
+  try {
+    // The first thread shows as a zombie while the others still hold the process's files and locks.
+    const Fd process = watch_process(pid);
+    pollfd end{.fd = process.get(), .events = POLLIN};
+    return poll(&end, 1, 0) != 1;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 World::World(const std::string& agent, const std::string& settings) {
