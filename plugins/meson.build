@@ -13,6 +13,7 @@ plugin_sources = {
   'sandbox-docker': files('sandboxes/docker/docker.cpp', 'sandboxes/docker/engine.cpp',
     'sandboxes/docker/image.cpp'),
   'sandbox-host': files('sandboxes/host/host.cpp'),
+  'sandbox-nomad': files('sandboxes/nomad/job.cpp', 'sandboxes/nomad/nomad.cpp'),
   'sandbox-sbx': files('sandboxes/sbx/sbx.cpp'),
   'notifier-desktop': files('notifiers/desktop/desktop.cpp'),
   'notifier-email': files('notifiers/email/email.cpp', 'notifiers/email/message.cpp'),

@@ -84,6 +84,8 @@ void check_sandbox_and_agent(Report& report, Context& context) {
     const std::string built = built_image(context.home(), sandbox->spec(), name);
     if (!built.empty()) return "in the image " + built;
     const std::string& image = sandbox->spec().traits.image;
+    if (image.empty() && sandbox->is_remote()) return std::string{"from the machines that run the sandbox"};
+    if (sandbox->is_remote()) return "from the image " + image;
     return image.empty()
                ? "from the sandbox's own image"
                : fmt::format("from the image {}; if that lacks it, run: drudge sandbox build", image);

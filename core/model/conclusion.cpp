@@ -29,7 +29,10 @@ class Conclusion {
   void of_agent() {
     if (!task_.order) task_.order.emplace();
     if (!findings_.ending) {
-      return use_attempt(Outcome::interrupted, Phase::queued, "its supervisor died; the work so far is kept");
+      return use_attempt(
+          Outcome::interrupted, Phase::queued,
+          interruption() + (findings_.work_is_stranded ? "; its work is on a machine that is out of reach"
+                                                       : "; the work so far is kept"));
     }
     const Ending& ending = *findings_.ending;
     if (ending.cause == Cause::stopped) return end(Outcome::stopped, Phase::stopped, ending.problem);
@@ -62,7 +65,9 @@ class Conclusion {
   void of_check(Changes& changes) {
     if (!findings_.ending) {
       const bool again = findings_.interrupted_checks + 1 < most_interrupted_checks;
-      return end(Outcome::interrupted, again ? task_.phase : Phase::tool, "the supervisor of its check died");
+      return end(
+          Outcome::interrupted, again ? task_.phase : Phase::tool,
+          findings_.stream_dropped ? "the stream of its check dropped" : "the supervisor of its check died");
     }
     const Ending& ending = *findings_.ending;
     if (ending.cause == Cause::stopped) return end(Outcome::stopped, Phase::stopped, ending.problem);
@@ -79,7 +84,7 @@ class Conclusion {
   }
 
   void of_pass() {
-    if (!findings_.ending) return end_pass(Outcome::interrupted, "its supervisor died");
+    if (!findings_.ending) return end_pass(Outcome::interrupted, interruption());
     const Ending& ending = *findings_.ending;
     if (ending.cause == Cause::stopped) return end_pass(Outcome::stopped, ending.problem, Phase::stopped);
     if (ending.cause == Cause::ceiling) return end_pass(Outcome::stopped, ending.problem, Phase::queued);
@@ -95,6 +100,10 @@ class Conclusion {
   }
 
  private:
+  std::string interruption() const {
+    return findings_.stream_dropped ? "its stream dropped" : "its supervisor died";
+  }
+
   // Only a Task that is under way for the sake of this pass leaves its phase, to wait.
   void end_pass(Outcome outcome, const std::string& why, std::optional<Phase> waits_in = {}) {
     session_.outcome = outcome;

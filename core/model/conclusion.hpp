@@ -7,8 +7,10 @@ namespace drudge {
 
 // All that close-out found.
 struct Findings {
-  // Nothing when the supervisor died.
+  // Nothing when the supervisor died, or the stream from another machine dropped.
   std::optional<Ending> ending;
+  bool stream_dropped = false;
+  bool work_is_stranded = false;
   Digest digest;
   std::string questions;
   // The branches hold the same files as before the Session.

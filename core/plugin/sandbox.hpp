@@ -20,8 +20,11 @@ struct SandboxTraits {
   fs::path home;
   // It shows folders only, and each at its own path.
   bool same_paths = false;
+  // It is on another machine, and shows no path of this one.
+  bool remote = false;
 };
-BOOST_DESCRIBE_STRUCT(SandboxTraits, (), (isolated, networks, rank, uses_image, image, home, same_paths))
+BOOST_DESCRIBE_STRUCT(SandboxTraits, (),
+                      (isolated, networks, rank, uses_image, image, home, same_paths, remote))
 
 enum class MountMode { ro, rw };
 BOOST_DESCRIBE_ENUM(MountMode, ro, rw)
@@ -138,6 +141,9 @@ class Sandbox {
 
   const SandboxSpec& spec() const { return spec_; }
   bool is_isolated() const { return spec_.traits.isolated; }
+  bool is_remote() const { return spec_.traits.remote; }
+  // Whether what runs inside can write the workspace on this machine, git directory and all.
+  bool encloses_workspace() const { return is_isolated() && !is_remote(); }
   SandboxTraits describe() const;
   // Returns the backend's id for it.
   std::string create() const;

@@ -5,6 +5,7 @@
 //   find PROGRAM...   prints each program that is not on PATH
 //   idle              is a container's first process
 //   end               ends every other process but the first
+//   dial, answer      are the two ends of a link to another machine; see ends.hpp
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <poll.h>
@@ -20,50 +21,14 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "relay/protocol.hpp"
+#include "relay/ends.hpp"
 
 namespace drudge::relay {
 namespace {
-
-using Words = std::span<char*>;
-
-constexpr int own_failure = 125;
-constexpr int not_runnable = 127;
-
-[[noreturn]] void die(const std::string& action, int code = own_failure) {
-  std::fprintf(stderr, "cannot %s in the sandbox: %s\n", action.c_str(), std::strerror(errno));
-  _exit(code);
-}
-
-std::string search_path() {
-  const char* path = std::getenv("PATH");
-  return path != nullptr ? path : "/usr/local/bin:/usr/bin:/bin";
-}
-
-void unpack_variables() {
-  std::vector<std::string> packed;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (std::string_view{*entry}.starts_with(inside_prefix)) packed.emplace_back(*entry);
-  }
-  for (const std::string& entry : packed) {
-    const std::string name = entry.substr(0, entry.find('='));
-    unsetenv(name.c_str());
-    setenv(name.c_str() + inside_prefix.size(), entry.c_str() + name.size() + 1, 1);
-  }
-  if (const char* front = std::getenv(path_front)) setenv("PATH", (front + (":" + search_path())).c_str(), 1);
-  unsetenv(path_front);
-}
-
-[[noreturn]] void become(Words command) {
-  execvp(command[0], command.data());
-  die(std::string{"run "} + command[0], not_runnable);
-}
 
 // Returns -1 on failure.
 int listen_on_loopback(int family, std::uint16_t port) {
@@ -132,33 +97,12 @@ void carry(int client, const std::string& socket_path, const std::string& target
   fork() == 0 ? copy(client, proxy) : copy(proxy, client);
 }
 
-int block_signals(std::initializer_list<int> signals) {
-  sigset_t set;
-  sigemptyset(&set);
-  for (const int signal : signals) sigaddset(&set, signal);
-  sigprocmask(SIG_SETMASK, &set, nullptr);
-  return signalfd(-1, &set, SFD_CLOEXEC);
-}
-
 struct Run {
   std::string socket_path;
   std::vector<std::string> forwards;
   bool ends_leftovers = false;
   Words command;
 };
-
-// The children of each that dies become this process's own.
-void end_descendants() {
-  const std::string list = "/proc/self/task/" + std::to_string(getpid()) + "/children";
-  for (; waitpid(-1, nullptr, WNOHANG) >= 0; poll(nullptr, 0, 1)) {
-    std::array<char, 4096> text{};
-    const int fd = open(list.c_str(), O_RDONLY | O_CLOEXEC);
-    if (read(fd, text.data(), text.size() - 1) < 0) die("list the command's processes");
-    close(fd);
-    for (char* rest = text.data(); std::strchr(rest, ' ') != nullptr; ++rest)
-      kill(static_cast<pid_t>(std::strtol(rest, &rest, 10)), SIGKILL);
-  }
-}
 
 int attend(const Run& run) {
   // Whoever ends the command signals it too, and the model must stay in reach while it saves its work.
@@ -189,7 +133,7 @@ int attend(const Run& run) {
       break;
     int status = 0;
     for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (ended == child) return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+      if (ended == child) return exit_code_of(status);
     }
     for (std::size_t i = 1; i < watched.size(); ++i) {
       const int client = watched[i].revents != 0 ? accept(watched[i].fd, nullptr, nullptr) : -1;
@@ -286,6 +230,8 @@ int main(int count, char** values) {
   const std::string_view role = count > 1 ? values[1] : "";
   if (role == "run" && count > 3) return run({values + 2, values + count});
   if (role == "find") return find({values + 2, values + count});
+  if (role == "dial" && count > 3) return dial({values + 2, values + count});
+  if (role == "answer") return answer();
   if (role == "idle") return idle();
   if (role == "end" && is_first_process_idle()) return end();
   std::fputs("only drudge itself runs this program, inside a sandbox\n", stderr);

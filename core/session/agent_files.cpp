@@ -126,6 +126,11 @@ void copy_settings(const SandboxSpec& spec, const AgentFile& file) {
 
 }  // namespace
 
+fs::path copy_of(const SandboxSpec& spec, const AgentFile& file) {
+  const Place place = place_of(spec, file);
+  return place.root / place.relative;
+}
+
 void supply_agent_files(const SandboxSpec& spec) {
   for (const AgentFile& file : spec.agent.files)
     file.role == FileRole::login ? share_login(spec, file, Moment::start) : copy_settings(spec, file);

@@ -6,6 +6,9 @@
 
 namespace drudge {
 
+// The host's side of the sandbox's copy.
+fs::path copy_of(const SandboxSpec& spec, const AgentFile& file);
+
 // Replaces the copies of the settings, and of a login that has been lost or spoilt.
 void supply_agent_files(const SandboxSpec& spec);
 

@@ -15,6 +15,7 @@
 #include "session/handback.hpp"
 #include "session/layout.hpp"
 #include "session/liveness.hpp"
+#include "session/outpost.hpp"
 #include "session/pass_outcome.hpp"
 #include "session/releasing.hpp"
 #include "session/untouched.hpp"
@@ -52,6 +53,7 @@ class CloseOut {
     }
     offset_ = directory_.read_events(0, [&](const AgentEvent& event) { findings_.digest.add(event); });
     findings_.ending = directory_.read_ending();
+    findings_.stream_dropped = fs::exists(directory_.dropped());
     findings_.workspace = paths_.workspace(drudger_.slot);
     findings_.interrupted_checks = interrupted_checks_before(sessions_of(site_.ledger, session_.task_id));
     try {
@@ -84,6 +86,7 @@ class CloseOut {
         worktrees.push_back(std::move(worktree));
     }
     drudger_.sandbox_health = quieten(sandbox, session_.id, worktrees);
+    findings_.work_is_stranded = !Outpost{sandbox, drudger_.slot, directory_}.recover();
     withdraw_agent_files(sandbox.spec());
     drudger_.workspace_health = Health::usable;
     for (const Worktree& worktree : worktrees)

@@ -264,8 +264,9 @@ std::string place_on(Draft& draft, const Project& project, Drudger& drudger) {
   if (draft.pass) return draft.pass_text;
 
   auto& conversation = draft.task.conversation;
+  // A conversation on another machine stays there, and the next Session may be placed elsewhere.
   const bool resumes =
-      conversation && conversation->harness == plan.agent->harness.name &&
+      conversation && conversation->harness == plan.agent->harness.name && !plan.sandbox.traits.remote &&
       (draft.resume == ResumeAbility::anywhere || (draft.resume == ResumeAbility::same_directory &&
                                                    conversation->directory == agent_directory(plan.sandbox)));
   if (resumes) plan.agent->resume = Resume{conversation->id, conversation->state};

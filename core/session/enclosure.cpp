@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "relay/protocol.hpp"
+#include "session/agent_files.hpp"
 #include "session/liveness.hpp"
+#include "session/remote.hpp"
 #include "util/endpoint.hpp"
 #include "util/error.hpp"
 #include "util/untrusted.hpp"
@@ -25,6 +27,37 @@ void supply_relay(const fs::path& copy) {
   fs::rename(draft, copy);
 }
 
+// A machine may be lost just after the sandbox has been placed on it.
+void make_reachable(const Sandbox& sandbox) {
+  for (bool is_last = false;; is_last = true) {
+    if (sandbox.inspect() != Health::usable) {
+      forget_link(sandbox.spec());
+      sandbox.create();
+    }
+    try {
+      return install_link(sandbox);
+    } catch (const OutsideFailure&) {
+      if (is_last || sandbox.inspect() == Health::usable) throw;
+    }
+  }
+}
+
+// What stands in for the mounts of a command on another machine.
+std::vector<Mirror> mirrors_for(const SandboxSpec& spec, const Passage& passage) {
+  using enum Mirror::Way;
+  std::vector<Mirror> mirrors{{send, spec.relay.parent_path() / "hooks"}};
+  if (!passage.for_agent) {
+    mirrors.push_back({fetch, std::ranges::find(spec.mounts, "setup", &Mount::purpose)->source});
+    return mirrors;
+  }
+  for (const Mount& mount : spec.agent.mounts)
+    mirrors.push_back({mount.mode == MountMode::ro ? send : watch, mount.source, mount.target});
+  for (const AgentFile& file : spec.agent.files)
+    mirrors.push_back(
+        {file.role == FileRole::login ? share : send, copy_of(spec, file), spec.home / file.inside});
+  return mirrors;
+}
+
 }  // namespace
 
 void make_usable(const Sandbox& sandbox, const ProjectPaths& project) {
@@ -41,10 +74,16 @@ void make_usable(const Sandbox& sandbox, const ProjectPaths& project) {
     }
     supply_relay(spec.relay);
   }
+  if (sandbox.is_remote()) return make_reachable(sandbox);
   if (sandbox.inspect() != Health::usable) sandbox.create();
 }
 
 Health quieten(const Sandbox& sandbox, const SessionId& session, const std::vector<Worktree>& worktrees) {
+  if (sandbox.is_remote()) {
+    // The end of a stream ends its command, and no git of drudge's own runs there.
+    end_strays(session);
+    return sandbox.inspect();
+  }
   const bool is_needed = std::ranges::any_of(
       worktrees, [](const Worktree& worktree) { return worktree.health() != Health::gone; });
   try {
@@ -62,6 +101,7 @@ Health quieten(const Sandbox& sandbox, const SessionId& session, const std::vect
 
 void demolish(const Sandbox& sandbox) {
   sandbox.destroy();
+  if (sandbox.is_remote()) forget_link(sandbox.spec());
   for (const Mount& mount : sandbox.spec().mounts) {
     if (mount.purpose == "home") remove_tree(mount.source);
   }
@@ -75,6 +115,8 @@ bool goes_through_proxy(const Sandbox& sandbox, const Passage& passage) {
 
 Program enter(const Sandbox& sandbox, Program command, const Passage& passage) {
   if (!sandbox.is_isolated()) return sandbox.wrap(command, passage);
+  if (sandbox.is_remote())
+    return over_link(sandbox, std::move(command), passage, mirrors_for(sandbox.spec(), passage));
   Program relayed{{sandbox.spec().relay, "run"}, command.cwd};
   if (passage.ends_leftovers) relayed.argv.insert(relayed.argv.end(), {"--leftovers", "end"});
   if (goes_through_proxy(sandbox, passage)) {
@@ -105,6 +147,7 @@ Program enter(const Sandbox& sandbox, Program command, const Passage& passage) {
 
 Worktree worktree_in(const Sandbox& sandbox, const ProjectPaths& project, int slot,
                      const std::string& repository) {
+  if (sandbox.is_remote()) return {project, slot, repository, {}, Checkout::linked};
   // git needs no network, and takes the agent's only so that it needs no second sandbox.
   const Passage passage{.network = sandbox.spec().network == "open" ? "open" : "none",
                         .ends_leftovers = true};

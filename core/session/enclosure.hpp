@@ -20,7 +20,7 @@ bool goes_through_proxy(const Sandbox& sandbox, const Passage& passage);
 // The command that runs this one inside. It is for the caller to see that the passage is open.
 Program enter(const Sandbox& sandbox, Program command, const Passage& passage);
 
-// A linked worktree on the host, and a borrowed clone in a sandbox that isolates.
+// A borrowed clone in a sandbox that encloses it, and otherwise a linked worktree.
 Worktree worktree_in(const Sandbox& sandbox, const ProjectPaths& project, int slot,
                      const std::string& repository);
 

@@ -4,6 +4,7 @@
 
 #include "session/enclosure.hpp"
 #include "session/liveness.hpp"
+#include "session/remote.hpp"
 
 namespace drudge {
 
@@ -37,12 +38,13 @@ Tree::Exit Gateway::run(Tree::Job job, const Passage& passage) {
   // A signal to a backend's client does not reach what it has started.
   job.end_elsewhere = [this] {
     try {
-      sandbox_.kill();
+      if (!sandbox_.is_remote()) sandbox_.kill();
     } catch (const Error& error) {
       journal_.notice("cannot end what runs in the sandbox: " + error.full_text());
     }
   };
   const Tree::Exit exit = tree_.run(job);
+  if (exit.cause == Cause::exited) throw_if_dropped();
   const Strings refused = proxy_ ? directory_.refused_hosts() : Strings{};
   for (; refusals_told_ < refused.size(); ++refusals_told_) {
     journal_.notice(fmt::format("the sandbox refused {}; to allow it, set {}", refused[refusals_told_],
@@ -56,8 +58,16 @@ Tree::Exit Gateway::run(Tree::Job job, const Passage& passage) {
   return exit;
 }
 
+void Gateway::throw_if_dropped() const {
+  if (!take_drop_mark(sandbox_.spec())) return;
+  journal_.flush();
+  write_file(directory_.dropped(), "");
+  throw Interrupted{};
+}
+
 bool Gateway::hold_still(const SessionId& session, const std::function<bool()>& decide) const {
-  if (!sandbox_.is_isolated()) return tree_.hold_still(decide);
+  if (!sandbox_.encloses_workspace())
+    return tree_.hold_still(decide, sandbox_.is_remote() ? SIGTSTP : SIGSTOP);
   // They have left the job's process group, but the host sees them unless they are in a machine of their own.
   const std::vector<pid_t> inside = processes_with_variable(session_variable, session.text);
   const auto signal_all = [&](int signal) {
@@ -71,6 +81,8 @@ bool Gateway::hold_still(const SessionId& session, const std::function<bool()>& 
 }
 
 void Gateway::end_all() {
+  // There, what a command leaves running ends with it.
+  if (sandbox_.is_remote()) return tree_.end_all();
   sandbox_.kill();
   tree_.end_all();
   // A backend may have had to end the whole sandbox, and its policy with it.

@@ -18,6 +18,8 @@ class Gateway {
   Program enter(const Program& command, const Passage& passage);
   // Runs the job's program inside. What ends the job ends every process there.
   Tree::Exit run(Tree::Job job, const Passage& passage);
+  // Throws Interrupted if a stream to another machine has dropped.
+  void throw_if_dropped() const;
   // As Tree::hold_still, for the Session's processes inside.
   bool hold_still(const SessionId& session, const std::function<bool()>& decide) const;
   // Ends what earlier commands have left running, inside and out.

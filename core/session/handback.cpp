@@ -30,11 +30,18 @@ std::string read_untrusted(const fs::path& file) {
 
 }  // namespace
 
+std::vector<fs::path> handback_files(const fs::path& directory) {
+  std::vector<fs::path> paths;
+  paths.reserve(files.size());
+  for (const File& file : files) paths.push_back(directory / ".drudge" / file.name);
+  return paths;
+}
+
 void clear_handback(const fs::path& directory) {
   const fs::path folder = directory / ".drudge";
   if (!fs::is_directory(fs::symlink_status(folder))) fs::remove(folder);
   make_ignored_directory(folder);
-  for (const File& file : files) fs::remove_all(folder / file.name);
+  for (const fs::path& file : handback_files(directory)) fs::remove_all(file);
 }
 
 Handback read_handback(const std::vector<fs::path>& directories) {

@@ -1,6 +1,8 @@
 // What an agent writes in .drudge/ in its workspace: PR.md, QUESTIONS.md and the like. It is untrusted text.
 #pragma once
 
+#include <vector>
+
 #include "util/files.hpp"
 #include "util/text.hpp"
 
@@ -15,6 +17,7 @@ struct Handback {
   std::string playbook;
 };
 
+std::vector<fs::path> handback_files(const fs::path& directory);
 // Leaves an empty .drudge/ in `directory` that git ignores.
 void clear_handback(const fs::path& directory);
 // The first of each file that any of the directories holds, cut to size and with its secrets masked.

@@ -5,6 +5,7 @@
 #include "ledger/projects.hpp"
 #include "relay/protocol.hpp"
 #include "session/choices.hpp"
+#include "session/remote.hpp"
 #include "session/sandbox_choice.hpp"
 #include "util/crypto.hpp"
 #include "util/endpoint.hpp"
@@ -48,10 +49,16 @@ void show_users_paths(SandboxSpec& spec, const Site& site, const Settings& setti
   check_shown_paths(settings, spec.project, site.home);
   for (const std::string& given : settings.sandbox.read_only) {
     const fs::path source = below(spec.project, expand_home(given));
+    if (spec.traits.remote && !(given.starts_with("~/") && stays_inside(given.substr(2)))) {
+      settings.refuse(
+          "sandbox.read_only[0]",
+          fmt::format("the sandbox {} is on another machine, and cannot show {}", spec.backend, given),
+          Hint{"name only paths that start with ~/, which are copied there"});
+    }
     show(spec.mounts, {source, given.starts_with("~/") ? below(spec.home, given.substr(2)) : source,
                        MountMode::ro, "shown"});
   }
-  if (spec.traits.same_paths) return;
+  if (spec.traits.same_paths || spec.traits.remote) return;
   for (const char* name : {"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"}) {
     const fs::path path = variable(name).value_or("");
     if (path.is_absolute() && fs::exists(path))
@@ -62,7 +69,7 @@ void show_users_paths(SandboxSpec& spec, const Site& site, const Settings& setti
 void lodge_file(SandboxSpec& spec, const AgentFile& file, const fs::path& store, bool has_own_login) {
   Lodging& agent = spec.agent;
   if (file.role == FileRole::shown) {
-    if (fs::exists(file.path) && !spec.traits.same_paths)
+    if (fs::exists(file.path) && !spec.traits.same_paths && !spec.traits.remote)
       show(agent.mounts, {file.path, file.path, MountMode::ro, "program"});
   } else if (!stays_inside(file.inside)) {
     throw Invalid{fmt::format("the harness {} names {}, which is not a path in the home", agent.plugin,
@@ -70,7 +77,9 @@ void lodge_file(SandboxSpec& spec, const AgentFile& file, const fs::path& store,
   } else if (file.role == FileRole::state) {
     agent.kept[file.inside] = store / file.inside;
     // A backend with its own login also sets the agent up itself.
-    const fs::path part = below(file.inside, has_own_login ? file.conversations : "");
+    const fs::path part = below(file.inside, has_own_login || spec.traits.remote ? file.conversations : "");
+    // A whole folder may hold a database, and copies from several machines would spoil that.
+    if (spec.traits.remote && part == below(file.inside, "")) return;
     show(agent.mounts, {store / part, spec.home / part, MountMode::rw, "conversations"});
   } else if (has_own_login) {
     return;
@@ -120,6 +129,7 @@ void lay_out(Plan& plan, const Site& site, const Project& project) {
 
   spec.home = spec.traits.home.empty() ? below(variable("HOME").value_or(""), "") : spec.traits.home;
   if (!spec.home.is_absolute() || !spec.home.has_relative_path()) spec.home = "/home/drudge";
+  if (spec.traits.remote) spec.home = project.paths().state() / "home";
   spec.hidden = {project.root, site.home};
   spec.networks = {networks.verify};
   const fs::path caches = project.paths().caches();
@@ -153,7 +163,7 @@ fs::path lodge(Plan& plan, const Site& site, const Project& project, const Harne
   agent.login_lock = site.home / "sandboxes" / "login.lock";
   if (!built.empty()) {
     agent.program = fs::path{traits.program}.filename();
-  } else if (!spec.traits.uses_image || (contains(traits.program, "/") &&
+  } else if (!spec.traits.uses_image || (!spec.traits.remote && contains(traits.program, "/") &&
                                          fs::exists(below(project.root, expand_home(traits.program))))) {
     agent.program = find_agent_program(harness, traits, project.root);
     lodge_file(spec, {.path = agent.program}, {}, false);
@@ -163,7 +173,7 @@ fs::path lodge(Plan& plan, const Site& site, const Project& project, const Harne
   const bool has_own_login = Sandbox{site.plugins, spec}.has_own_login();
   for (const AgentFile& file : traits.files) lodge_file(spec, file, store, has_own_login);
   // Its source is the Drudger's own, and so comes later.
-  if (traits.resume == ResumeAbility::same_directory && !spec.traits.same_paths)
+  if (traits.resume == ResumeAbility::same_directory && !spec.traits.same_paths && !spec.traits.remote)
     agent.mounts.push_back({{}, second_path, MountMode::rw, "workspace"});
   return agent.program;
 }
@@ -195,8 +205,9 @@ void place_sandbox(Plan& plan, const std::optional<SandboxSpec>& earlier) {
 }
 
 fs::path agent_directory(const SandboxSpec& spec) {
-  return std::ranges::count(spec.agent.mounts, second_path, &Mount::target) > 0 ? second_path
-                                                                                : spec.workspace;
+  return std::ranges::count(spec.agent.mounts, second_path, &Mount::target) > 0
+             ? second_path
+             : path_inside(spec, spec.workspace);
 }
 
 std::string built_image(const fs::path& home, const SandboxSpec& spec, const std::string& harness) {

@@ -9,7 +9,7 @@ session = declare_dependency(
     'launch.cpp', 'layout.cpp', 'leftovers.cpp', 'liveness.cpp', 'metering.cpp', 'prepare.cpp', 'prompt.cpp',
     'proxy.cpp', 'recap.cpp', 'run_directory.cpp', 'sandbox_choice.cpp', 'site.cpp', 'stages.cpp',
     'supervisor.cpp', 'templates.cpp', 'tree.cpp', 'variables.cpp',
-    'releasing.cpp',
+    'outpost.cpp', 'releasing.cpp', 'remote.cpp',
     'harness_process.cpp', 'harness_server.cpp', 'harness_wire.cpp',
     dependencies: session_dependencies,
     cpp_pch: precompiled,

@@ -71,10 +71,11 @@ void retire(const Plan& plan, const PluginPath& plugins, const RunDirectory& dir
             Journal& journal) try {
   const ProjectPaths paths{plan.root};
   const Sandbox stale{plugins, *plan.stale_sandbox};
+  const bool changes_kind = stale.encloses_workspace() != Sandbox{plugins, plan.sandbox}.encloses_workspace();
   for (const std::string& path : plan.earlier_repositories) {
     const Worktree worktree = worktree_in(stale, paths, plan.slot, path);
-    if (stale.is_isolated() == plan.sandbox.traits.isolated || worktree.health() != Health::usable) continue;
-    make_usable(stale, paths);
+    if (!changes_kind || worktree.health() != Health::usable) continue;
+    if (!stale.is_remote()) make_usable(stale, paths);
     directory.add_kept(vacate(worktree, plan.earlier_task.value_or(plan.task)));
     worktree.remove();
   }
@@ -153,7 +154,10 @@ std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, Gateway&
   for (const RepositoryPlan& repository : plan.repositories) {
     Bench& bench =
         benches.emplace_back(Bench{repository, worktree_in(sandbox, paths, plan.slot, repository.path)});
-    check_out(bench.worktree, repository, earlier, directory);
+    RepositoryPlan here = repository;
+    // An agent on another machine may widen its copy, and this worktree must take whatever comes back.
+    if (sandbox.is_remote()) here.sparse.clear();
+    check_out(bench.worktree, here, earlier, directory);
     if (starts_afresh) bench.worktree.git().run({"clean", "-ffdxq"});
     fill(bench, plan, gateway, journal);
     clear_handback(bench.worktree.path());

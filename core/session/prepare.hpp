@@ -14,6 +14,11 @@ struct Bench {
   Strings copied;
 };
 
+// Where setup may install git hooks for one repository.
+inline fs::path setup_hooks(const ProjectPaths& project, int slot, const std::string& repository) {
+  return below(project.setup_files(slot) / "git", repository) / "hooks";
+}
+
 std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, Gateway& gateway,
                            const RunDirectory& directory, Journal& journal);
 

@@ -22,6 +22,8 @@ class RunDirectory {
   fs::path pull_requests() const { return path_ / "pull-requests"; }
   // setup.log, verify.log, commit.log
   fs::path log(Stage stage) const { return path_ / (name_of(stage) + ".log"); }
+  // Is there when the stream from another machine has dropped.
+  fs::path dropped() const { return path_ / "dropped"; }
   fs::path supervisor_log() const { return path_ / "supervisor.log"; }
 
   void create(const Plan& plan, std::string_view prompt_text) const;

@@ -10,6 +10,8 @@
 #include "session/layout.hpp"
 #include "session/leftovers.hpp"
 #include "session/liveness.hpp"
+#include "session/outpost.hpp"
+#include "session/remote.hpp"
 #include "session/untouched.hpp"
 #include "session/variables.hpp"
 #include "util/secrets.hpp"
@@ -46,10 +48,21 @@ class Stages {
         plan_{std::move(plan)},
         sandbox_{plugins, plan_.sandbox},
         gateway_{sandbox_, directory, tree, journal},
+        outpost_{sandbox_, plan_.slot, directory},
         env_{command_environment(plan_)} {}
 
-  Ending run() {
+  Ending run() try {
+    take_drop_mark(plan_.sandbox);
+    return run_in_order();
+  } catch (const OutsideFailure&) {
+    gateway_.throw_if_dropped();
+    throw;
+  }
+
+ private:
+  Ending run_in_order() {
     benches_ = prepare(plan_, plugins_, gateway_, directory_, journal_);
+    outpost_.furnish(plan_, benches_);
     if (const Ending setup = set_up(); !setup.is_clean()) {
       if (plan_.setup_must_pass || setup.cause == Cause::stopped) return setup;
       journal_.notice(setup.problem + "; the agent starts all the same, since its work may be the cause");
@@ -57,14 +70,16 @@ class Stages {
     if (tree_.is_asked_to_stop()) return {Stage::setup, Cause::stopped, 0, "it was stopped before it began"};
     if (!plan_.agent) return run_each(Stage::verify, &RepositorySettings::verify);
     if (is_pass(plan_.kind)) return get_answer();
+    outpost_.expect_work();
     Ending ending = work(read_file(directory_.prompt()));
+    // A stop has little time, so close-out fetches its work.
+    if (ending.cause != Cause::stopped) outpost_.fetch();
     return ending.is_clean() && ending.problem.empty() ? commit_leftovers() : ending;
   }
 
- private:
   fs::path own_files() const { return ProjectPaths{plan_.root}.setup_files(plan_.slot); }
   fs::path hooks_of(const Bench& bench) const {
-    return below(own_files() / "git", bench.plan.path) / "hooks";
+    return setup_hooks({plan_.root}, plan_.slot, bench.plan.path);
   }
 
   Ending run_command(Stage stage, const Bench& bench, const Strings& argv, const std::string& shown) {
@@ -125,6 +140,7 @@ class Stages {
     Ending ending = run_each(Stage::setup, &RepositorySettings::setup);
     // What setup left running would keep its network, and could change files under the host's hands.
     if (sandbox_.is_isolated()) gateway_.end_all();
+    if (plan_.agent && !is_pass(plan_.kind) && ending.cause != Cause::stopped) outpost_.fetch();
     for (Leftovers& leftovers : leftovers_) leftovers.after_setup();
     for (const Bench& bench : benches_) use_hooks(bench);
     return ending;
@@ -137,7 +153,8 @@ class Stages {
     const fs::path settings =
         below(ProjectPaths{plan_.root}.shown(plan_.slot) / "hooks", bench.plan.path) / "gitconfig";
     fs::create_directories(settings.parent_path());
-    bench.worktree.origin().run({"config", "--file", settings, "core.hooksPath", hooks});
+    bench.worktree.origin().run(
+        {"config", "--file", settings, "core.hooksPath", path_inside(plan_.sandbox, hooks)});
     std::set<fs::path> names{bench.worktree.git_directory()};
     if (sandbox_.is_isolated()) names.insert(below(agent_directory(plan_.sandbox), bench.plan.path) / ".git");
     for (const fs::path& name : names)
@@ -195,8 +212,11 @@ class Stages {
         return {Stage::commit, Cause::exited, 1, "conflict markers are left in " + list_some(marked)};
       }
       if (leftovers.stage_them()) {
+        outpost_.send();
+        outpost_.expect_work();
         Ending ending = run_command(Stage::commit, leftovers.bench(),
                                     leftovers.commit_command(plan_.agent->leftovers_message), "git commit");
+        if (ending.cause != Cause::stopped) outpost_.fetch();
         if (!ending.is_clean()) return ending;
         if (sandbox_.is_isolated() && &leftovers != &leftovers_.back()) gateway_.end_all();
       }
@@ -213,6 +233,7 @@ class Stages {
   Plan plan_;
   Sandbox sandbox_;
   Gateway gateway_;
+  Outpost outpost_;
   Environment env_;
   std::vector<Bench> benches_;
   std::vector<Leftovers> leftovers_;

@@ -45,8 +45,8 @@ void feed(Fd& fd, const Tree::Job& job) {
 Tree::Tree(const Fd& stop, const Fd& partner)
     : stop_{stop}, partner_{partner}, signals_{watch_signals({SIGCHLD, SIGTERM, SIGINT, SIGHUP})} {}
 
-bool Tree::hold_still(const std::function<bool()>& decide) {
-  kill(-leader_, SIGSTOP);
+bool Tree::hold_still(const std::function<bool()>& decide, int signal) {
+  kill(-leader_, signal);
   const bool goes_on = decide();
   // Sent before it runs again, so that it does no more work.
   if (!goes_on) kill(-leader_, SIGTERM);

@@ -9,7 +9,7 @@
 
 namespace drudge {
 
-// The supervisor's other half has died, or it was told to exit. It records no ending.
+// The supervisor's other half has died, it was told to exit, or its stream has dropped. It records no ending.
 struct Interrupted : std::exception {};
 
 class Tree {
@@ -43,8 +43,8 @@ class Tree {
 
   // Throws Interrupted.
   Exit run(const Job& job);
-  // For a job's `check`: its process group is stopped while `decide` runs. Returns what that returns.
-  bool hold_still(const std::function<bool()>& decide);
+  // For a job's `check`: `signal` stops its process group while `decide` runs. Returns what that returns.
+  bool hold_still(const std::function<bool()>& decide, int signal);
   bool is_asked_to_stop() const;
   // When the supervisor has been told to end, or its other half has died.
   void throw_if_interrupted() const;

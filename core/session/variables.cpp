@@ -51,7 +51,11 @@ Environment everyday_environment(const Plan& plan) {
   if (!spec.traits.isolated) return env;
   env = without(std::move(env), {"PATH", "TMPDIR", "XDG_*", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"});
   if (spec.traits.uses_image) env = without(std::move(env), {"SHELL", "LANG", "LANGUAGE", "LC_*"});
-  if (spec.traits.same_paths) env = without(std::move(env), {"SSL_CERT_*", "NODE_EXTRA_CA_CERTS"});
+  if (spec.traits.remote)
+    env = without(std::move(env),
+                  {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"});
+  if (spec.traits.same_paths || spec.traits.remote)
+    env = without(std::move(env), {"SSL_CERT_*", "NODE_EXTRA_CA_CERTS"});
   return overlay(std::move(env), spec.environment);
 }
 

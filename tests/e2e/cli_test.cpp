@@ -88,7 +88,7 @@ TEST_CASE("a file that is not a plugin is named, and refuses only what uses it")
   CHECK(listed.each("plugins", "name") ==
         "acp claude codex command opencode gitea github gitlab desktop email slack telegram webhook bwrap "
         "docker "
-        "host sbx railway vercel");
+        "host nomad sbx railway vercel");
   CHECK_THAT(listed["broken/0/error"], Has("drudge-agent-fake.so"));
   check_refusal(world.run("Work", {"--agent", "fake"}), "ValidationError", "not a loadable shared library");
   CHECK(world.run().exit_code == 0);

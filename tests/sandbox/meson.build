@@ -23,3 +23,9 @@ enclosed_agents_test = executable('enclosed-agents-test', 'agents_test.cpp',
   override_options: test_options,
 )
 test('enclosed-agents', enclosed_agents_test, args: '~[image]', depends: [drudge, plugins], suite: 'agents', timeout: 600)
+
+# Runs under support/with_cluster.sh, and needs DRUDGE_TEST_AGENTS.
+executable('cluster-test', 'cluster_test.cpp',
+  dependencies: [test_main, enclosed, real_agent],
+  override_options: test_options,
+)

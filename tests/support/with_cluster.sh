@@ -10,11 +10,14 @@
 # $DRUDGE_TEST_CLUSTER/NAME.pid is the process whose death ends that machine, and `$DRUDGE_TEST_CLUSTER/boot NAME` starts it
 # anew.
 set -euo pipefail
-export PATH=/usr/bin:/usr/sbin:/bin:/sbin
 
 if [ $$ != 1 ]; then
   lab=$(mktemp -d)
   trap 'rm -rf "$lab"' EXIT
+  mkdir "$lab/bin"
+  # Some agents are scripts of Node's.
+  if node=$(command -v node); then ln -s "$node" "$lab/bin/node"; fi
+  export PATH=/usr/bin:/usr/sbin:/bin:/sbin
   as_root=()
   [ "$(id -u)" = 0 ] || as_root=(--map-root-user)
   DRUDGE_TEST_CLUSTER=$lab unshare "${as_root[@]}" --net --mount --pid --fork --mount-proc --kill-child "$0" "$@"
@@ -25,7 +28,7 @@ lab=$DRUDGE_TEST_CLUSTER
 source_tree=$(cd "$(dirname "$0")/../.." && pwd)
 ip link set lo up
 [ "$(ip -o link | wc -l)" = 1 ] || { echo "this network namespace has more than a loopback" >&2 && exit 1; }
-mkdir "$lab/bin" "$lab/tmp" "$lab/data"
+mkdir "$lab/tmp" "$lab/data"
 ln -s "$(readlink -f "$1")" "$lab/bin/nomad"
 shift
 export PATH=$lab/bin:$PATH TMPDIR=$lab/tmp NOMAD_ADDR=http://127.0.0.1:4646
@@ -69,6 +72,9 @@ server {
   bootstrap_expect = $6
   min_heartbeat_ttl = "2s"
   heartbeat_grace = "5s"
+  default_scheduler_config {
+    scheduler_algorithm = "spread"
+  }
 }
 EOF
 }

@@ -28,7 +28,7 @@ SandboxSpec described(const Trial& trial) {
 SandboxSpec laid_out(const Trial& trial) {
   if (!trial.given.live) throw Skipped{"needs --live, and makes a sandbox"};
   SandboxSpec spec = described(trial);
-  if (spec.traits.uses_image && spec.traits.image.empty() && spec.image.empty())
+  if (spec.traits.uses_image && !spec.traits.remote && spec.traits.image.empty() && spec.image.empty())
     throw Skipped{"needs --image"};
   spec.name = fmt::format("drudge-check-{}", getpid());
   spec.network = contains(spec.traits.networks, "none") ? "none" : spec.traits.networks.front();
@@ -100,6 +100,8 @@ std::string describes_itself(const Trial& trial) {
   }
   expect(traits.rank == 0 || (traits.rank > 0 && traits.isolated),
          "only one that isolates has a rank, above 0");
+  expect(!traits.remote || (traits.isolated && traits.uses_image && traits.networks == Strings{"open"}),
+         "a remote one is isolated, uses an image, and has only the network open");
   expect(traits.home.empty() || traits.home.is_absolute(), "its home is not a full path");
   return {};
 }
@@ -129,10 +131,14 @@ std::string runs_a_command(const Trial& trial) {
   const Finished done = run_program(program, {}, "input");
   expect(done.exit_code == 7,
          fmt::format("the exit code is {}, and not 7: {}", done.exit_code, trim(done.err)));
-  expect(done.out == std::string{awkward_text} + "|a secret value|input",
+  // To another machine, the variables and the directory travel on stdin.
+  const bool is_remote = made.sandbox.is_remote();
+  expect(done.out == fmt::format("{}|{}|input", awkward_text, is_remote ? "" : "a secret value"),
          "an argument, a variable or stdin did not arrive as it was: " + done.out);
   expect(contains(done.err, "error"), "stderr is lost");
-  expect(fs::exists(made.sandbox.spec().workspace / "made"), "the command did not write in its directory");
+  expect(
+      is_remote ? made.output_of("cat made") == "made\n" : fs::exists(made.sandbox.spec().workspace / "made"),
+      "the command did not write in its directory");
   return {};
 }
 
