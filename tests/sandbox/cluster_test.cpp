@@ -239,8 +239,8 @@ TEST_CASE("doctor sees the cluster, and the plugin passes the suite of every san
   world.env["PATH"] += ":" + (lab() / "bin").string();
   const Answer report =
       world.ok({"plugin", "check", World::program().parent_path() / "plugins/drudge-sandbox-nomad.so",
-                "--live", "--options", R"({"driver": "raw_exec"})"});
-  CHECK(report.each("checks", "status") == "passed passed passed passed passed");
+                "--live", "--option", "driver=raw_exec"});
+  CHECK(report.each("checks", "result") == "passed passed passed passed passed passed");
 }
 
 TEST_CASE("twenty tasks merge across both clients, although one is killed on the way", "[loss]") {
