@@ -2,7 +2,7 @@
 # What scripts/run, scripts/test and scripts/lint share. All that they print here goes to stderr.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build=$root/build
+build=$root/${DRUDGE_BUILD_FOLDER:-build}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/drudge
 # Without these, ccache keeps nothing that uses a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime

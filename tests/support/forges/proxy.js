@@ -16,6 +16,7 @@ class FaultyProxy {
   #dropped = null;
   #limitedUntil = 0;
   #status = 0;
+  #untilFailure = -1;
   #path;
   #server;
 
@@ -54,6 +55,10 @@ class FaultyProxy {
     const entry = {line, write: isWrite(request, body), free: isGit};
     this.#seen.push(entry);
     if (this.#status) return json(this.#status, {message: 'the proxy was told to fail'});
+    if (!isGit && this.#untilFailure-- === 0) {
+      this.#sprung = true;
+      return json(502, {message: 'the proxy was told to fail once'});
+    }
     // A forge limits its API apart from git.
     if (!isGit && Date.now() < this.#limitedUntil) return this.forge.rateLimited(request, this.#limitedUntil);
 
@@ -104,6 +109,12 @@ class FaultyProxy {
 
   rateLimit(seconds) {
     this.#limitedUntil = Date.now() + seconds * 1000;
+  }
+
+  // The next request to the API but `skip` never reaches the forge.
+  failRequest(skip) {
+    this.#untilFailure = skip;
+    this.#sprung = false;
   }
 
   failWith(status) {
