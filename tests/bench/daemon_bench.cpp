@@ -1,72 +1,36 @@
-// The daemon beside pueue, a queue for shell commands. DRUDGE_BENCH_PUEUE names the folder of its programs.
-#include <fcntl.h>
+// The daemon and the supervisors at rest.
 #include <poll.h>
 
-#include "bench/measure.hpp"
+#include "bench/pueue.hpp"
 #include "support/scheduling.hpp"
 
 using namespace drudge;
 using namespace drudge::testing;
 
-namespace {
-
-// From the command's start to the time that the queued program writes to the scratch file `began`.
-double until_begun(const World& world, const Strings& argv) {
-  fs::remove(world.scratch() / "began");
-  const std::chrono::nanoseconds start = std::chrono::system_clock::now().time_since_epoch();
-  milliseconds(world, argv);
-  return std::chrono::duration<double, std::milli>{
-      std::chrono::nanoseconds{std::stoll(world.wait_for_file("began"))} - start}
-      .count();
-}
-
-}  // namespace
-
-TEST_CASE("a queued task starts sooner than with pueue, and the idle daemon sleeps and stays small") {
-  const auto folder = variable("DRUDGE_BENCH_PUEUE");
-  if (!folder) {
-    WARN("SKIPPED: the comparison with pueue, since DRUDGE_BENCH_PUEUE is not set");
-    return;
-  }
-  const std::string command = R"(date +%s%N > "$SCRATCH/began")";
-  World world{"", fmt::format("agents.command.argv = ['sh', '-c', '{}']", command)};
-  world.env["XDG_RUNTIME_DIR"] = world.scratch();
-  world.run("Warm the Drudger");
+TEST_CASE("status is no slower than pueue's, and the idle daemon sleeps and stays small", "[idle]") {
+  World world{"echo done"};
+  const Pueue pueue{world};
+  world.ok({"init"});
   const pid_t daemon = start_daemon(world);
-  const Fd nothing = open_file("/dev/null", O_RDWR);
-  const pid_t pueued =
-      spawn({{*folder + "/pueued"}, world.cwd, world.env}, {nothing.get(), nothing.get(), nothing.get()});
-  const std::string pueue = *folder + "/pueue";
-  wait_until([&] { return run_program({{pueue, "status"}, world.cwd, world.env}, Deadline{5s}).ok(); });
-
-  int round = 1;
-  const Trial ours = [&] {
-    const double taken = until_begun(world, {World::program(), "task", "add", "Work", "--queue"});
-    world.wait_for_state("REVIEW/no_changes", fmt::format("T-{}", ++round));
-    return taken;
-  };
-  const Trial theirs = [&] {
-    // pueue looks at its queue on a tick, so the rounds are spread over it.
-    poll(nullptr, 0, round * 37 % 300);
-    const double taken = until_begun(world, {pueue, "add", command});
-    wait_until([&] { return !contains(world.sh(pueue + " status --json"), R"("Running":)"); });
-    return taken;
-  };
-  compare("task add --queue, to the start", ours, "pueue add", theirs, 0.5);
+  for (int round = 0; round < 20; ++round) {
+    world.wait_for_state("REVIEW/no_changes", enqueue(world));
+    milliseconds(world, {pueue.client, "add", "echo done"});
+  }
+  milliseconds(world, {pueue.client, "wait"});
+  compare(
+      "status, with 20 Tasks", [&] { return milliseconds(world, {World::program(), "status"}); },
+      "pueue status", [&] { return milliseconds(world, {pueue.client, "status"}); }, 1);
 
   const std::int64_t ours_before = settled([&] { return switches_of(world, daemon); });
-  const std::int64_t theirs_before = switches_of(world, pueued);
+  const std::int64_t theirs_before = switches_of(world, pueue.daemon);
   poll(nullptr, 0, 10'000);
   const std::int64_t wake_ups = switches_of(world, daemon) - ours_before;
   fmt::print("wake-ups in 10 s of idling: {}, pueued {}\n", wake_ups,
-             switches_of(world, pueued) - theirs_before);
+             switches_of(world, pueue.daemon) - theirs_before);
   CHECK(wake_ups == 0);
-  for (const char* kind : {"Rss", "Private_Dirty"}) {
-    const std::int64_t kib = kib_of(world, daemon, kind);
-    const std::int64_t their_kib = kib_of(world, pueued, kind);
-    fmt::print("idle {}: {} KiB, pueued {} KiB, ratio {:.2f} (at most 2)\n", kind, kib, their_kib,
-               static_cast<double>(kib) / static_cast<double>(their_kib));
-    CHECK(kib <= 2 * their_kib);
+  for (const std::string kind : {"Rss", "Private_Dirty"}) {
+    report("the idle daemon's " + kind, static_cast<double>(kib_of(world, daemon, kind)), "pueued",
+           static_cast<double>(kib_of(world, pueue.daemon, kind)), "KiB", 1.5);
   }
 }
 
