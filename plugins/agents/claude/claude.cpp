@@ -1,4 +1,5 @@
 // Claude Code as an agent: reads the stream of `claude --print`.
+#include <algorithm>
 #include <ctime>
 #include <map>
 
@@ -177,11 +178,12 @@ class Claude {
     // The result's other totals include the runs that this one resumes.
     for (const auto& member : event["model_usage_since_last_result"].members()) {
       const View usage{member.value()};
-      billed_.push_back(
-          {{usage["inputTokens"].integer(), usage["outputTokens"].integer(),
-            usage["cacheReadInputTokens"].integer(), usage["cacheCreationInputTokens"].integer()},
-           member.key(),
-           usage["costUSD"].number()});
+      auto model = std::ranges::find(billed_, std::string{member.key()}, &Usage::model);
+      if (model == billed_.end()) model = billed_.insert(model, {{}, member.key(), 0});
+      model->tokens +=
+          Tokens{usage["inputTokens"].integer(), usage["outputTokens"].integer(),
+                 usage["cacheReadInputTokens"].integer(), usage["cacheCreationInputTokens"].integer()};
+      model->cost_usd = *model->cost_usd + usage["costUSD"].number();
     }
     emit_final(call, billed_);
 
@@ -201,7 +203,7 @@ class Claude {
   Complaints complaints_;
   // What has been reported of each reply, by its id.
   std::map<std::string, Usage> replies_;
-  // claude's own figures. A run has several results when a background task wakes it.
+  // claude's own figures, by model. A run has several results when a background task wakes it.
   std::vector<Usage> billed_;
   std::int64_t turns_ = 0;
   bool has_result_ = false;
