@@ -9,6 +9,8 @@ string_view = 'St17basic_string_viewIcSt11char_traitsIcEE'
 wrapped = {
   'MAIN': 'main',
   'FORK': 'fork',
+  'SETSID': 'setsid',
+  'SETPGID': 'setpgid',
   'EXECV': 'execv',
   'OPEN': 'sqlite3_open_v2',
   'COMMIT': '_ZN6drudge11Transaction6commitEv',

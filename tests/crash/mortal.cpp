@@ -1,6 +1,7 @@
 // Makes a build of drudge that can be harmed at an exact point. The linker sends the program's calls of a few
 // functions here: those by which it commits, starts a process, or replaces a file.
 #include <fcntl.h>
+#include <poll.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -21,6 +22,8 @@ namespace drudge::testing {
 
 DRUDGE_WRAPS(SYMBOL_MAIN, int, main, int, char**);
 DRUDGE_WRAPS(SYMBOL_FORK, pid_t, fork, void);
+DRUDGE_WRAPS(SYMBOL_SETSID, pid_t, setsid, void);
+DRUDGE_WRAPS(SYMBOL_SETPGID, int, setpgid, pid_t, pid_t);
 DRUDGE_WRAPS(SYMBOL_EXECV, int, execv, const char*, char* const*);
 DRUDGE_WRAPS(SYMBOL_OPEN, int, open, const char*, sqlite3**, int, const char*);
 DRUDGE_WRAPS(SYMBOL_COMMIT, void, commit, Transaction&);
@@ -37,10 +40,7 @@ const Trap& trap() {
 
 std::string kind_for(const Strings& argv) {
   if (argv.size() < 3 || argv[1] != "internal") return "command";
-  return argv[2] == "supervise" ? "outer"
-         : argv[2] == "serve"   ? "daemon"
-         : argv[2] == "harness" ? "harness"
-                                : "worker";
+  return argv[2] == "supervise" ? "outer" : argv[2] == "serve" ? "daemon" : "worker";
 }
 
 // The rows that the open transaction has written, by table.
@@ -59,7 +59,8 @@ Strings names_of_rows(const Ledger& ledger, const std::string& table, const std:
 // Empty for one that only keeps the time of polls and the like, and so records no intent.
 std::string name_of_transaction(const Ledger& ledger) {
   for (const auto& [table, name] : std::initializer_list<std::pair<const char*, const char*>>{
-           {"events", "type"},
+           {"events", "nullif(type, 'work.updated')"},
+           {"events", "'phase ' || (SELECT phase FROM tasks)"},
            {"effects", "substr(key, 1, instr(key, ':') - 1) || ' ' || state"},
            {"kept", "'kept work'"},
            {"sessions", "iif(cost_usd > 0, 'usage', NULL)"},
@@ -73,7 +74,8 @@ std::string name_of_transaction(const Ledger& ledger) {
 std::string name_of_program(const Program& program) {
   const Strings& argv = program.argv;
   const auto git = std::ranges::find(argv, "git");
-  if (git != argv.end()) return "git " + git[1] + (git[1] == "worktree" ? " " + git[2] : "");
+  if (git == argv.begin() || (git != argv.end() && git[-1] == "--"))
+    return "git " + git[1] + (git[1] == "worktree" ? " " + git[2] : "");
   if (program.env.contains(git_caller_variable)) return "git script";
   const std::string name = fs::path{argv.at(0)}.filename();
   return name == "docker" || name == "podman" ? "engine " + argv.at(1) : name;
@@ -112,11 +114,21 @@ int on_main(int count, char** values) {
 pid_t on_fork() {
   const bool is_supervisor = trap().kind_of(getpid()) == "outer";
   const pid_t child = real_fork();
-  if (!is_supervisor || child < 0) return child;
-  // Both do, since either may be the first to pass a point.
-  if (child == 0 || trap().kind_of(child).empty()) trap().enrol(child == 0 ? getpid() : child, "inner");
-  if (child == 0) trap().pass("forked");
+  // The child says what it is, and must have before its parent passes a point.
+  while (is_supervisor && child > 0 && trap().kind_of(child).empty()) poll(nullptr, 0, 1);
   return child;
+}
+
+pid_t on_setsid() {
+  trap().enrol(getpid(), "harness");
+  trap().pass("started harness");
+  return real_setsid();
+}
+
+int on_setpgid(pid_t process, pid_t group) {
+  trap().enrol(getpid(), "inner");
+  trap().pass("started inner half");
+  return real_setpgid(process, group);
 }
 
 int on_execv(const char* file, char* const* argv) {
@@ -150,8 +162,8 @@ pid_t on_spawn(const Program& program, const std::vector<int>& descriptors) {
   if (program.argv.at(0) == own_program()) {
     const pid_t child = real_spawn(program, descriptors);
     trap().enrol(child, kind_for(program.argv));
-    if (contains({"supervise", "harness", "start"}, program.argv.at(2)))
-      trap().pass("started " + program.argv[2]);
+    if (program.argv.at(2) == "supervise") trap().pass("started supervisor");
+    if (program.argv.at(2) == "start") trap().pass("started worker");
     return child;
   }
   const std::string call = name_of_program(program);

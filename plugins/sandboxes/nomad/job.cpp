@@ -89,7 +89,7 @@ Object job_of(View request) {
                {"RestartPolicy", Object{{"Attempts", 0}, {"Mode", "fail"}}},
                {"ReschedulePolicy", Object{{"Attempts", 0}, {"Unlimited", false}}},
                {"Disconnect", Object{{"Replace", false}}},
-               {"Tasks", Array{Value{task_of(request)}}}};
+               {"Tasks", Array{Value(task_of(request))}}};
   const View options = request["options"];
   return {{"Job", Object{{"ID", job_name(request)},
                          {"Name", job_name(request)},
@@ -98,7 +98,7 @@ Object job_of(View request) {
                          {"NodePool", options["node_pool"].text()},
                          {"Meta", Object{{"project", request["project"].text()}}},
                          {"Constraints", constraints_of(request)},
-                         {"TaskGroups", Array{Value{std::move(group)}}}}}};
+                         {"TaskGroups", Array{Value(std::move(group))}}}}};
 }
 
 }  // namespace drudge::nomad
