@@ -24,7 +24,7 @@ install_subdir('../core/sdk/drudge', install_dir: get_option('includedir'))
 doc_dir = data_dir / 'doc/drudge'
 install_data('../README.md', install_dir: doc_dir)
 foreach folder : ['docs', 'config', 'core/sdk/drudge', 'plugins/agents/command', 'plugins/deployments/vercel',
-  'plugins/notifiers/slack']
+  'plugins/notifiers/slack', 'plugins/sandboxes/nomad']
   install_subdir('..' / folder, install_dir: doc_dir / folder, strip_directory: true, exclude_files: 'meson.build',
     exclude_directories: ['demo', 'plugins'])
 endforeach

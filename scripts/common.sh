@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/run, scripts/test and scripts/lint share. All that they print here goes to stderr.
+# What the scripts share. All that they print here goes to stderr.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/${DRUDGE_BUILD_FOLDER:-build}
@@ -105,6 +105,12 @@ set_up_build() {
     echo "$log" >&2
     return 1
   }
+}
+
+# The same with the tests, also in a build that was set up without them.
+set_up_tests() {
+  set_up_build -Dtests=true "$@"
+  meson configure "$build" -Dtests=true "$@" >/dev/null
 }
 
 # Ninja's default is two more jobs than cores, and each compiler takes up to 1 GB.

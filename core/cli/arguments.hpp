@@ -39,5 +39,7 @@ inline bool is_argument(const Parameter& parameter) {
 }
 // All the options that give the parameter's value directly.
 Strings option_names(const Parameter& parameter);
+// The parameter whose value follows this word, or null.
+const Parameter* valued_by(const std::vector<Parameter>& parameters, const std::string& word);
 
 }  // namespace drudge

@@ -41,15 +41,6 @@ Offers options_of(const std::vector<Parameter>& parameters) {
   return offers;
 }
 
-// The parameter whose value follows this word.
-const Parameter* valued_by(const std::vector<Parameter>& parameters, const std::string& word) {
-  const auto found = std::ranges::find_if(parameters, [&](const Parameter& parameter) {
-    return (!word.empty() && word == parameter.file_option) ||
-           (parameter.type != ParameterType::flag && contains(option_names(parameter), word));
-  });
-  return found == parameters.end() ? nullptr : &*found;
-}
-
 // The arguments that the next word may be. After a list has begun, it may be a further item or what follows.
 std::vector<const Parameter*> next_arguments(const std::vector<Parameter>& parameters, const Strings& rest) {
   std::size_t given = 0;

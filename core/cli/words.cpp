@@ -6,10 +6,7 @@ namespace drudge {
 namespace {
 
 bool takes_value(const Command* command, const std::string& option) {
-  return command != nullptr && std::ranges::any_of(command->parameters, [&](const Parameter& parameter) {
-           return option == parameter.file_option ||
-                  (parameter.type != ParameterType::flag && contains(option_names(parameter), option));
-         });
+  return command != nullptr && valued_by(command->parameters, option) != nullptr;
 }
 
 bool is_group(const std::string& words) {
@@ -107,6 +104,14 @@ class Scanner {
 }  // namespace
 
 std::string option_name(const Parameter& parameter) { return "--" + replace_all(parameter.key, "_", "-"); }
+
+const Parameter* valued_by(const std::vector<Parameter>& parameters, const std::string& word) {
+  const auto found = std::ranges::find_if(parameters, [&](const Parameter& parameter) {
+    return (!word.empty() && word == parameter.file_option) ||
+           (parameter.type != ParameterType::flag && contains(option_names(parameter), word));
+  });
+  return found == parameters.end() ? nullptr : &*found;
+}
 
 Strings option_names(const Parameter& parameter) {
   Strings names = parameter.aliases;

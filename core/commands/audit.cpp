@@ -59,9 +59,11 @@ Row describe(const Event& event) {
   }
 }
 
-Events list_events(Context& context, const ListEvents& given) {
+Events list_events(Context& context, const ListEvents& asked) {
+  ListEvents given = asked;
   // A removed Task still has its events.
-  if (given.task && last_event_of(context.ledger(), *given.task) == 0) context.task_id(given.task->text);
+  if (given.task && last_event_of(context.ledger(), *given.task) == 0)
+    given.task = context.task_id(given.task->text);
   if (given.follow) stream_events(context, given);
   const Paging paging{given.limit};
   Events result;

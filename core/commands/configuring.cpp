@@ -139,7 +139,7 @@ WasSet set(Context& context, const Set& given) {
 void render_set(Page& page, const WasSet& result) {
   if (!result.changed) page.line(fmt::format("Nothing to change in {}.", result.file.string()));
   render_changes(page, result.changes);
-  for (const std::string& warning : result.warnings) page.line({{"warning:", Tone::attention}, warning});
+  for (const std::string& warning : result.warnings) page.line(warning_row(warning));
 }
 
 }  // namespace

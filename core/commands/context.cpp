@@ -1,7 +1,5 @@
 #include "commands/context.hpp"
 
-#include <fcntl.h>
-
 #include "config/load.hpp"
 #include "ledger/backups.hpp"
 #include "ledger/forge_links.hpp"
@@ -70,8 +68,7 @@ bool Context::use_last_good_settings(const Error& error) {
   if (record) settings_ = last_good_settings(ledger(), *record);
   if (!settings_) return false;
   if (!machine_settings_) machine_settings_ = settings_;
-  caller_.progress(
-      {{"warning:", Tone::attention}, fmt::format("{}; the last good settings apply", error.what())});
+  caller_.progress(warning_row(fmt::format("{}; the last good settings apply", error.what())));
   return true;
 }
 
@@ -115,8 +112,7 @@ void Context::show_on_forge() {
   if (!site_ || find_daemon(ledger())) return;
   for (const Poll& poll : list_polls(ledger())) {
     for (const TaskId& id : tasks_with_news(ledger(), poll.project_id, poll.seen_event, 1)) {
-      const Fd nothing = open_file("/dev/null", O_RDWR);
-      spawn_internal(*site_, "show", id.text, {nothing.get(), nothing.get(), nothing.get()});
+      spawn_internal(*site_, "show", id.text, {nowhere, nowhere, nowhere});
     }
   }
 }

@@ -154,7 +154,7 @@ void render_costs(Page& page, const Costs& costs) {
         fmt::format("For {}, add --since {}", count_of(hidden, "earlier day"), *costs.by_day.front().name),
         Tone::faint});
   render_marks(page, costs.total);
-  for (const std::string& warning : costs.warnings) page.line({{"warning:", Tone::attention}, warning});
+  for (const std::string& warning : costs.warnings) page.line(warning_row(warning));
 }
 
 enum class ExportFormat { csv, json };
@@ -200,8 +200,7 @@ void add_cost(Commands& commands) {
                             cost, render_costs));
   commands.push_back(define({"cost export", "Print the cost of each session, model and day as CSV or JSON",
                              Effects::reads, with_filters({{"format", "csv, the default, or json"}})},
-                            export_costs,
-                            [](Page& page, const Content& result) { page.content(result.content); }));
+                            export_costs));
 }
 
 }  // namespace drudge

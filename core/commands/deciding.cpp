@@ -2,6 +2,7 @@
 #include "commands/define.hpp"
 #include "commands/follow.hpp"
 #include "commands/groups.hpp"
+#include "commands/people_only.hpp"
 #include "commands/rights.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/relations.hpp"
@@ -52,9 +53,7 @@ std::vector<TaskId> newly_free(const Ledger& ledger, const std::vector<TaskView>
 }
 
 Decided decide_tasks(Context& context, const Decide& given) {
-  if (given.decision == Verdict::accept && variable(session_variable)) {
-    throw Conflict{"an agent cannot accept work", Hint{"a person decides, from outside the session"}};
-  }
+  if (given.decision == Verdict::accept) refuse_agents("accept work");
   if (given.decision == Verdict::accept) require_right(context.caller(), Right::accept, "accept a task");
   if (given.ids.empty()) throw Invalid{"task decide needs a task"};
   Site& site = context.current_site();

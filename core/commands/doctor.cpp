@@ -117,6 +117,9 @@ Report doctor(Context& asking, const NoParameters&) {
     for (const std::string& warning : check_notifiers(context.home(), context.settings())) {
       report.add({"notifiers", Diagnosis::warn, warning, "export it, or put it in env_file"});
     }
+    if (const fs::path& file = context.settings().env_file; !file.empty() && !fs::exists(file))
+      report.add(
+          {"env-file", Diagnosis::warn, "there is no file " + file.string(), "make it, or remove env_file"});
     read_prompt_file(context.settings());
     return std::string{"valid"};
   });

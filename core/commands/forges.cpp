@@ -18,6 +18,8 @@
 namespace drudge {
 namespace {
 
+std::string comment_prefix(const std::string& place) { return fmt::format("comment:{}:", place); }
+
 struct Synced : Intake {
   // All whose state it has changed.
   std::vector<TaskId> changed;
@@ -188,7 +190,7 @@ QueuedComment queue_comment(Ledger& ledger, const Target& target, const std::str
                             const Publish& given) {
   const std::string body = mask_known_secrets(given.body);
   Transaction transaction{ledger};
-  const std::string key = fmt::format("comment:{}:{}", place, given.key);
+  const std::string key = comment_prefix(place) + given.key;
   const auto known = find_effect(ledger, key);
   const bool differs = known && (known->body != body || known->number != given.issue);
   if (differs && known->state != EffectState::pending)
@@ -216,9 +218,9 @@ Published publish_comments(Context& context, const Publish& given) {
   const FileLock turn = FileLock::acquire(ledger.lock_file("publish"));
   Published result{queue_comment(ledger, target, place, given), {target.repo(), !given.apply}};
   for (const Effect& effect : queued_comments(ledger, place)) {
-    Delivered& delivered = result.publish.results.emplace_back(Delivered{"would_publish", effect.number,
-                                                                         effect.key.substr(place.size() + 9),
-                                                                         "dry run; no comment was written"});
+    Delivered& delivered = result.publish.results.emplace_back(
+        Delivered{"would_publish", effect.number, effect.key.substr(comment_prefix(place).size()),
+                  "dry run; no comment was written"});
     if (!given.apply) continue;
     try {
       delivered.note = "comment " + comment_once(ledger, *target.forge, forge::On::issue, effect.number,

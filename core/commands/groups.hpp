@@ -41,10 +41,12 @@ void add_notifying(Commands& commands);
 void add_topology(Commands& commands);
 void add_drudgers(Commands& commands);
 void add_sandboxes(Commands& commands);
+void add_login(Commands& commands);
 void add_projects(Commands& commands);
 void add_settings(Commands& commands);
 void add_configuring(Commands& commands);
-void add_bundles(Commands& commands);
+void add_config_export(Commands& commands);
+void add_config_import(Commands& commands);
 void add_plugins(Commands& commands);
 void add_backups(Commands& commands);
 void add_doctor(Commands& commands);
@@ -86,10 +88,12 @@ inline constexpr std::array groups{
     add_topology,
     add_drudgers,
     add_sandboxes,
+    add_login,
     add_projects,
     add_settings,
     add_configuring,
-    add_bundles,
+    add_config_export,
+    add_config_import,
     add_plugins,
     add_backups,
     add_doctor,

@@ -235,7 +235,7 @@ void render_init(Page& page, const Initialized& result) {
        {"  ledger", result.database.string()},
        {"  next", result.project ? "drudge run \"What you want done\"" : ""}});
   for (const std::string& note : result.notes) page.line(note);
-  for (const std::string& warning : result.warnings) page.line({{"warning:", Tone::attention}, warning});
+  for (const std::string& warning : result.warnings) page.line(warning_row(warning));
 }
 
 }  // namespace

@@ -88,10 +88,14 @@ std::string raw_files(const Session& session) {
 }
 
 void stream_events(Context& context, const TaskId& id, int first) {
+  SessionId started;
   const auto pass_on = [&](const Session& session, const AgentEvent* event, const Row& line) {
-    json::Object item = event != nullptr
-                            ? json::parse(encode_event(*event)).get_object()
-                            : json::Object{{"type", "outcome"}, {"outcome", name_of(session.outcome)}};
+    json::Object item{{"type", "outcome"}, {"outcome", name_of(session.outcome)}};
+    if (event != nullptr) {
+      item = json::parse(encode_event(*event)).get_object();
+    } else if (std::exchange(started, session.id) != session.id) {
+      item = {{"type", "start"}, {"kind", name_of(session.kind)}, {"harness", session.harness}};
+    }
     item["session_id"] = session.id.text;
     context.caller().stream(item, line);
   };

@@ -113,8 +113,7 @@ TaskPage page_of_tasks(Context& context, TaskFilter filter, const Paging& paging
 
 void render_warnings(Page& page, const Strings& warnings) {
   constexpr std::size_t most_shown = 10;
-  for (std::size_t i = 0; i < std::min(warnings.size(), most_shown); ++i)
-    page.line({{"warning:", Tone::attention}, warnings[i]});
+  for (std::size_t i = 0; i < std::min(warnings.size(), most_shown); ++i) page.line(warning_row(warnings[i]));
   if (warnings.size() > most_shown)
     page.line(
         Cell{fmt::format("and {} more, which --json lists", warnings.size() - most_shown), Tone::faint});

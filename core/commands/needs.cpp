@@ -4,6 +4,7 @@
 #include <array>
 
 #include "commands/task_view.hpp"
+#include "ledger/listing.hpp"
 #include "ledger/projects.hpp"
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
@@ -12,7 +13,6 @@
 namespace drudge {
 namespace {
 
-// In these phases a Task moves on without a person.
 constexpr std::array patient_phases{Phase::ci_running, Phase::merging, Phase::waiting_blocker};
 
 std::vector<Task> oldest_waiting(const Ledger& ledger, std::optional<ProjectId> project, Status status,
@@ -22,7 +22,7 @@ std::vector<Task> oldest_waiting(const Ledger& ledger, std::optional<ProjectId> 
     if (status_of(phase) == status) wanted += static_cast<int>(tasks_in_phase(ledger, phase).size());
   }
   std::vector<Task> tasks = oldest_tasks(ledger, project, status, wanted);
-  std::erase_if(tasks, [](const Task& task) { return std::ranges::count(patient_phases, task.phase) > 0; });
+  std::erase_if(tasks, [](const Task& task) { return is_patient(task.phase); });
   if (std::ssize(tasks) > most) tasks.erase(tasks.begin() + most, tasks.end());
   return tasks;
 }
@@ -42,6 +42,20 @@ void make_room_for_questions(const Ledger& ledger, std::optional<ProjectId> proj
 }
 
 }  // namespace
+
+bool is_patient(std::optional<Phase> phase) { return std::ranges::count(patient_phases, phase) > 0; }
+
+std::int64_t unlisted_needs(const Ledger& ledger, std::optional<ProjectId> project, Status status,
+                            int most_of_each) {
+  std::int64_t more = count_tasks(ledger, project)[name_of(status)] - most_of_each;
+  for (const Phase phase : patient_phases) {
+    if (more <= 0 || status_of(phase) != status) continue;
+    more -= std::ranges::count_if(tasks_in_phase(ledger, phase), [&](const TaskId& id) {
+      return !project || get_task(ledger, id).project_id == project;
+    });
+  }
+  return std::max<std::int64_t>(more, 0);
+}
 
 std::vector<Need> find_needs(const Ledger& ledger, std::optional<ProjectId> project, int most_of_each) {
   std::vector<Need> needs;

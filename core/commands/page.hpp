@@ -16,6 +16,8 @@ struct Cell {
 };
 using Row = std::vector<Cell>;
 
+inline Row warning_row(std::string words) { return {{"warning:", Tone::attention}, std::move(words)}; }
+
 struct Terminal {
   bool colour = false;
   // 0 when lines may be of any length.

@@ -51,7 +51,7 @@ void render_plugins(Page& page, const Plugins& result) {
   for (const PluginView& plugin : result.plugins)
     rows.push_back({name_of(plugin.kind), {plugin.name, Tone::strong}, plugin.version, plugin.path.string()});
   page.table({"KIND", "NAME", "VERSION", "PATH"}, rows);
-  for (const BrokenPlugin& plugin : result.broken) page.line({{"warning:", Tone::attention}, plugin.error});
+  for (const BrokenPlugin& plugin : result.broken) page.line(warning_row(plugin.error));
 }
 
 fs::path users_folder(const Context& context) { return context.home() / "plugins"; }
@@ -99,8 +99,7 @@ void render_installed(Page& page, const InstalledPlugin& result) {
              fmt::format("the {} plugin {} {} as {}", name_of(result.kind), result.name, result.version,
                          result.path.string())});
   if (result.hidden_by)
-    page.line(
-        {{"warning:", Tone::attention}, "DRUDGE_PLUGIN_PATH hides it with " + result.hidden_by->string()});
+    page.line(warning_row("DRUDGE_PLUGIN_PATH hides it with " + result.hidden_by->string()));
   if (result.replaces && result.replaces != result.path)
     page.line("It is loaded in place of " + result.replaces->string());
   const PluginUse use = use_of(result.kind, result.name);

@@ -4,6 +4,7 @@
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
 #include "commands/rights.hpp"
+#include "commands/settings_edit.hpp"
 #include "config/load.hpp"
 #include "config/toml.hpp"
 #include "config/toml_edit.hpp"
@@ -62,7 +63,7 @@ void render_projects(Page& page, const Projects& result) {
 // The new text is checked before it replaces the old.
 void rewrite_settings(Context& context, const fs::path& root, const std::string& text) {
   load_project_settings(context.machine_settings(), root, text);
-  replace_file(fs::canonical(ProjectPaths{root}.settings()), text);
+  write_settings({Scope::project, root}, text);
 }
 
 struct Detect {

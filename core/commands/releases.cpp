@@ -1,6 +1,7 @@
 // release preview, publish, run, list and playbook
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
+#include "commands/people_only.hpp"
 #include "commands/rights.hpp"
 #include "ledger/shipping.hpp"
 #include "pipeline/ship/release_run.hpp"
@@ -8,11 +9,6 @@
 
 namespace drudge {
 namespace {
-
-void require_person() {
-  if (variable(session_variable))
-    throw Conflict{"an agent cannot release", Hint{"a person does, from outside the session"}};
-}
 
 ReleasePlan preview(Context& context, const ReleaseRequest& given) {
   const Project& project = context.project();
@@ -35,7 +31,7 @@ void render_plan(Page& page, const ReleasePlan& plan) {
 }
 
 Publication publish(Context& context, const ReleaseRequest& given) {
-  require_person();
+  refuse_agents("release");
   const Project& project = context.project();
   return publish_release(context.current_site(), project, given, context.caller().name);
 }
@@ -57,7 +53,7 @@ struct RunRelease {
 BOOST_DESCRIBE_STRUCT(RunRelease, (), (repo, message, agent, model, wait, dry_run))
 
 Reply run(Context& context, const RunRelease& given) {
-  require_person();
+  refuse_agents("release");
   Site& site = context.current_site();
   const ReleasePlan plan = preview(context, {.repo = given.repo});
   const auto& run_task = find_command("task run")->handle;

@@ -92,7 +92,7 @@ Checked check(Context& context, const NoParameters&) {
 void render_checked(Page& page, const Checked& result) {
   page.line({{"The settings are valid:", Tone::good},
              result.files.empty() ? "there are only the defaults" : join(result.files, ", ")});
-  for (const std::string& warning : result.warnings) page.line({{"warning:", Tone::attention}, warning});
+  for (const std::string& warning : result.warnings) page.line(warning_row(warning));
 }
 
 }  // namespace

@@ -16,8 +16,6 @@
 namespace drudge {
 namespace {
 
-constexpr const char* mask = "[secret]";
-
 FileLock lock_settings(const fs::path& home) {
   make_private_directory(home);
   return FileLock::acquire(home / "settings.lock");
@@ -50,14 +48,6 @@ bool is_sound(const fs::path& home, const fs::path& root) try {
   return false;
 }
 
-// A file keeps its line endings, and a link to it stays a link.
-void write_settings(const SettingsFile& file, const std::string& text) {
-  const fs::path path = fs::weakly_canonical(file.path());
-  if (file.scope == Scope::local) make_ignored_directory(file.path().parent_path());
-  const bool has_returns = fs::exists(path) && contains(read_file(path), "\r\n");
-  replace_file(path, has_returns ? replace_all(text, "\n", "\r\n") : text);
-}
-
 }  // namespace
 
 fs::path SettingsFile::path() const {
@@ -68,6 +58,13 @@ fs::path SettingsFile::path() const {
 
 std::string SettingsFile::text() const {
   return fs::exists(path()) ? read_text_file(path(), largest_settings_file) : "";
+}
+
+void write_settings(const SettingsFile& file, const std::string& text) {
+  const fs::path path = fs::weakly_canonical(file.path());
+  if (file.scope == Scope::local) make_ignored_directory(file.path().parent_path());
+  const bool has_returns = fs::exists(path) && contains(read_file(path), "\r\n");
+  replace_file(path, has_returns ? replace_all(text, "\n", "\r\n") : text);
 }
 
 void render_changes(Page& page, const std::vector<SettingChange>& changes) {
@@ -104,7 +101,7 @@ bool is_secret_setting(const fs::path& home, const json::Value& document, const 
 json::Value shown_setting(const fs::path& home, const json::Value& document, const SettingKey& key) {
   json::Value value = value_in(document, key);
   if (value.is_null() || value.is_object() || is_list_of_tables(value)) return {};
-  if (is_secret_setting(home, document, key)) value = mask;
+  if (is_secret_setting(home, document, key)) value = secret_mask;
   return value;
 }
 
@@ -137,7 +134,7 @@ void SettingsEdit::set(const SettingsFile& file, const SettingKey& key,
     return;
   }
   permit(file.scope, key, value);
-  if (value && contains(json::write(*value), mask))
+  if (value && contains(json::write(*value), secret_mask))
     throw Invalid{fmt::format("the value of {} has a secret masked", key.text()),
                   Hint{"give the whole value"}};
   if (files_.emplace(file.path(), file).second) {

@@ -21,6 +21,9 @@ struct SettingsFile {
   std::string text() const;
 };
 
+// A file keeps its line endings, and a link to it stays a link.
+void write_settings(const SettingsFile& file, const std::string& text);
+
 // Secrets are masked, and a value that is not there is null.
 struct SettingChange {
   Scope scope{};

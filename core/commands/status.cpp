@@ -54,10 +54,12 @@ struct Overview : TaskPage {
   Strings needs_login;
   bool draining = false;
   std::optional<DaemonRecord> daemon;
+  // By status, where there are more than needs_you holds.
+  std::map<std::string, std::int64_t> more_needs;
 };
 BOOST_DESCRIBE_STRUCT(Overview, (TaskPage),
                       (database, schema_version, paused, needs_you, in_progress, tasks_by_status, sessions,
-                       more_sessions, failures, metrics, needs_login, draining, daemon))
+                       more_sessions, failures, metrics, needs_login, draining, daemon, more_needs))
 
 Overview overview(Context& context, const Paging& given) {
   const Ledger& ledger = context.current_site().ledger;
@@ -75,6 +77,10 @@ Overview overview(Context& context, const Paging& given) {
   result.more_sessions = given.limit > 0 && std::ssize(sessions) > given.limit;
   std::transform(sessions.rbegin() + (result.more_sessions ? 1 : 0), sessions.rend(),
                  std::back_inserter(result.sessions), view_session);
+  for (const Status status : {Status::blocked, Status::review}) {
+    if (const std::int64_t more = unlisted_needs(ledger, project, status, most_of_each); more > 0)
+      result.more_needs[name_of(status)] = more;
+  }
   result.draining = current_hold(ledger) == Hold::drain;
   result.daemon = find_daemon(ledger);
   for (const Gauge& gauge : list_gauges(ledger)) {
@@ -117,11 +123,8 @@ void render_needs(Page& page, const Overview& result) {
     page.line({{"  " + need.id.text, Tone::strong}, state_cell(need.status, need.phase), need.title});
     page.fields({{"    why", clip(first_line(need.reason), 200)}, {"    next", need.next}});
   }
-  for (const Status status : {Status::blocked, Status::review}) {
-    const auto found = result.tasks_by_status.find(name_of(status));
-    if (found == result.tasks_by_status.end() || found->second <= most_of_each) continue;
-    page.line(Cell{fmt::format("  and {} more: drudge task list --all --status {}",
-                               found->second - most_of_each, lower(found->first)),
+  for (const auto& [status, more] : result.more_needs) {
+    page.line(Cell{fmt::format("  and {} more: drudge task list --all --status {}", more, lower(status)),
                    Tone::faint});
   }
 }

@@ -64,16 +64,12 @@ struct Glance {
   std::map<std::string, std::int64_t> counts;
   Hold hold = Hold::none;
   std::optional<DaemonRecord> daemon;
+  std::int64_t unlisted = 0;
 
   std::int64_t count(Status status) const {
     return counts.contains(name_of(status)) ? counts.at(name_of(status)) : 0;
   }
-  // Those of a status that are past the listed ones.
-  std::int64_t unlisted() const {
-    return std::max<std::int64_t>(count(Status::blocked) - most_of_each, 0) +
-           std::max<std::int64_t>(count(Status::review) - most_of_each, 0);
-  }
-  std::int64_t waiting() const { return std::ssize(needs) + std::ssize(logins) + unlisted(); }
+  std::int64_t waiting() const { return std::ssize(needs) + std::ssize(logins) + unlisted; }
 };
 
 Glance glance_at(const Ledger& ledger) {
@@ -84,6 +80,8 @@ Glance glance_at(const Ledger& ledger) {
                 count_tasks(ledger, {}),
                 current_hold(ledger),
                 find_daemon(ledger)};
+  for (const Status status : {Status::blocked, Status::review})
+    glance.unlisted += unlisted_needs(ledger, {}, status, most_of_each);
   for (const Latch& latch : list_latches(ledger)) {
     if (latch.holds(now()) && latch.needs_person()) glance.logins.push_back(latch.in_words());
   }
@@ -116,7 +114,7 @@ void add_tasks(Menu& menu, const Glance& glance, const Clicks& clicks) {
         menu.add({.text = mask_secrets(text), .link = clicks.page_of(need.id), .is_nested = true});
     }
   }
-  if (glance.unlisted() > 0) menu.add({fmt::format("and {} more", glance.unlisted()), clicks.url});
+  if (glance.unlisted > 0) menu.add({fmt::format("and {} more", glance.unlisted), clicks.url});
   menu.separate();
   menu.add({fmt::format("{} in progress, {} queued", glance.count(Status::in_progress),
                         glance.count(Status::ready))});
@@ -158,7 +156,7 @@ void add_tray(Commands& commands) {
        {{"app", "swiftbar, the default, xbar or argos"},
         {"url", "The daemon's address, as the machine with the menu reaches it"},
         {"headers", "A file on that machine with the Authorization header; the actions then call the API"}}},
-      tray, [](Page& page, const Content& result) { page.content(result.content); })));
+      tray)));
 }
 
 }  // namespace drudge

@@ -1,12 +1,11 @@
 // work
-#include <fcntl.h>
-#include <poll.h>
 
 #include <set>
 
 #include "commands/groups.hpp"
 #include "commands/listing.hpp"
 #include "commands/logs.hpp"
+#include "commands/needs.hpp"
 #include "commands/task_view.hpp"
 #include "ledger/events.hpp"
 #include "ledger/forge_links.hpp"
@@ -59,18 +58,14 @@ class StayAwake {
  public:
   StayAwake() {
     if (!find_program("systemd-inhibit", current_environment())) return;
-    const Fd nothing = open_file("/dev/null", O_RDWR);
     inhibitor_ = watch_process(
         spawn({{"systemd-inhibit", "--what=sleep:idle", "--who=drudge", "--why=Agents are at work", "cat"},
                "/",
                current_environment()},
-              {pipe_.read.get(), nothing.get(), nothing.get()}));
+              {pipe_.read.get(), nowhere, nowhere}));
   }
 
-  bool has_held() const {
-    pollfd watched{inhibitor_.get(), POLLIN, 0};
-    return inhibitor_ && poll(&watched, 1, 0) == 0;
-  }
+  bool has_held() const { return inhibitor_ && !inhibitor_.is_readable(); }
 
  private:
   Pipe pipe_;
@@ -97,7 +92,8 @@ void sum_up(Context& context, std::optional<ProjectId> project, const std::vecto
     const auto task = find_task(ledger, id);
     if (!task || (project && task->project_id != project)) continue;
     if (task->status == Status::done) result.done.push_back(id);
-    if (task->is_open() && task->status > Status::in_progress && !task->is_under_way())
+    if (task->is_open() && task->status > Status::in_progress && !task->is_under_way() &&
+        !is_patient(task->phase))
       result.needs_you.push_back(left_as(view_task(context, id)));
   }
   for (const Task& task : oldest_tasks(ledger, project, Status::ready, most_shown))

@@ -38,6 +38,7 @@ void apply_project_layer(Settings& settings, const TomlDocument& layer) {
 // A table of [[repositories]] in local.toml changes the repository with that path, and leaves the others.
 void apply_local_layer(Settings& settings, const TomlDocument& layer) {
   auto shared = settings.repositories;
+  auto origins = settings.origins;
   apply_project_layer(settings, layer);
   const json::Value* tables = layer.values.if_contains("repositories");
   if (tables == nullptr) return;
@@ -47,7 +48,16 @@ void apply_local_layer(Settings& settings, const TomlDocument& layer) {
     if (target == shared.end()) target = shared.emplace(target);
     json::Reader{tables->get_array()[i], json::UnknownKeys::refuse}.read(*target);
     target->path = path;
+    const std::string own = fmt::format("repositories[{}]", i);
+    for (const auto& [key, origin] : layer.origins) {
+      if (key.starts_with(own))
+        origins[fmt::format("repositories[{}]{}", target - shared.begin(), key.substr(own.size()))] = origin;
+    }
   }
+  for (const auto& [key, origin] : layer.origins) {
+    if (!key.starts_with("repositories[")) origins[key] = origin;
+  }
+  settings.origins = std::move(origins);
   settings.repositories = std::move(shared);
 }
 

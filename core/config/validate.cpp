@@ -86,11 +86,6 @@ void check_targets(const Rules& rules, const std::vector<Target>& targets) {
   }
 }
 
-bool is_variable_name(const std::string& name) {
-  return !name.empty() &&
-         lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
-}
-
 void check_credentials(const Rules& rules, const std::vector<Credentials>& all) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Credentials& entry = all[i];
@@ -159,7 +154,6 @@ void check_hooks(const Rules& rules, const std::map<std::string, HookSettings>& 
     rules.require(!trim(hook.run).empty(), key, "needs a command to run");
     rules.require(!hook.on.empty(), key, R"(needs on = ["session"], ["merge"] or both)",
                   Hint{"to turn it off, set enabled = false"});
-    rules.not_negative(hook.time, key + ".time");
     rules.each(
         hook.if_exists, key + ".if_exists",
         [](const std::string& path) { return path.starts_with('$') || expand_home(path).is_absolute(); },

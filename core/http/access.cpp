@@ -1,7 +1,7 @@
 // token add, list and revoke; dashboard open
-#include <fcntl.h>
 
 #include "commands/define.hpp"
+#include "commands/people_only.hpp"
 #include "http/commands.hpp"
 #include "http/tokens.hpp"
 #include "pipeline/review.hpp"
@@ -11,18 +11,13 @@
 namespace drudge::http {
 namespace {
 
-void require_person() {
-  if (variable(session_variable))
-    throw Conflict{"an agent cannot be given a token", Hint{"a person makes one, from outside the session"}};
-}
-
 struct AddedToken : Holder {
   std::string token;
 };
 BOOST_DESCRIBE_STRUCT(AddedToken, (Holder), (token))
 
 AddedToken add(Context& context, const Holder& given) {
-  require_person();
+  refuse_agents("be given a token");
   const Holder holder{std::string{trim(given.name)}, given.read_only};
   if (contains({lower(user_name()), "drudge", standing_decision, "release.auto"}, lower(holder.name)))
     throw Conflict{fmt::format("the log already has another meaning for {}", holder.name),
@@ -72,15 +67,14 @@ void render_revoked(Page& page, const NamedToken& token) {
 }
 
 std::string login_link(const Context& context, const std::string& url) {
-  require_person();
+  refuse_agents("be given a token");
   return fmt::format("{}/#login={}", url, Tokens{context.home()}.new_login_code());
 }
 
 bool show_in_browser(const std::string& link) {
   const Environment env = current_environment();
   if (!find_program("xdg-open", env)) return false;
-  const Fd nothing = open_file("/dev/null", O_RDWR);
-  spawn({{"xdg-open", link}, "/", env}, {nothing.get(), nothing.get(), nothing.get()});
+  spawn({{"xdg-open", link}, "/", env}, {nowhere, nowhere, nowhere});
   return true;
 }
 
@@ -119,7 +113,7 @@ Spec local(Spec spec) {
 
 void open_dashboard(Context& context, const std::string& url) {
   if (const std::string link = login_link(context, url); !show_in_browser(link))
-    context.caller().progress({{"warning:", Tone::attention}, "xdg-open is not installed; open " + link});
+    context.caller().progress(warning_row("xdg-open is not installed; open " + link));
 }
 
 void add_access(Commands& commands) {

@@ -1,6 +1,5 @@
 #include "http/call.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -20,10 +19,9 @@ enum Passed { passed_socket = 3, passed_pipe, passed_call, passed_body };
 }  // namespace
 
 Fd start_call(const Site& site, const Call& call, std::string_view body, const Fd& socket) {
-  const Fd nothing = open_file("/dev/null", O_RDWR);
   Pipe report;
   spawn_internal(site, "request", "",
-                 {nothing.get(), nothing.get(), STDERR_FILENO, socket.get(), report.write.get(),
+                 {nowhere, nowhere, STDERR_FILENO, socket.get(), report.write.get(),
                   memory_file(json::encode(call)).get(), memory_file(body).get()});
   return std::move(report.read);
 }

@@ -1,7 +1,5 @@
 #include "http/wire.hpp"
 
-#include <poll.h>
-
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/url/parse.hpp>
@@ -112,8 +110,7 @@ Response read_response(const Fd& socket, Deadline deadline) {
   parser.body_limit(largest_body);
   std::string bytes;
   while (!parser.is_done()) {
-    pollfd watched{socket.get(), POLLIN, 0};
-    if (deadline.passed() || poll(&watched, 1, deadline.milliseconds_left()) <= 0)
+    if (deadline.passed() || !socket.wait_readable(deadline))
       throw OutsideFailure{"it did not answer in time"};
     const std::string piece = socket.read_some().value_or("");
     if (piece.empty() && !parser.got_some()) throw OutsideFailure{"it closed the connection with no answer"};

@@ -215,7 +215,7 @@ ALTER TABLE changes ADD COLUMN pushed TEXT NOT NULL DEFAULT '';
 -- Tells this ledger's writing on a forge from another's.
 INSERT INTO counters VALUES ('installation', abs(random() / 2));
 
-CREATE TABLE forges (url TEXT PRIMARY KEY, blocked_until INTEGER, rate TEXT, signature TEXT);
+CREATE TABLE forges (url TEXT PRIMARY KEY, blocked_until INTEGER, signature TEXT);
 CREATE TABLE polls (
   project_id INTEGER PRIMARY KEY REFERENCES projects ON DELETE CASCADE, next_at INTEGER, seen_event INTEGER, urls TEXT,
   trouble TEXT, troubled_since INTEGER

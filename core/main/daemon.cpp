@@ -1,6 +1,5 @@
 #include "main/daemon.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "commands/define.hpp"
@@ -116,9 +115,8 @@ json::Object detach(const Site& site, const Address& address) {
   const fs::path errors = log_files(site).front().replace_extension("stderr");
   make_private_directory(errors.parent_path());
   Pipe answer;
-  spawn_internal(
-      site, "serve", json::encode(address),
-      {open_file("/dev/null", O_RDWR).get(), answer.write.get(), open_for_appending(errors).get()});
+  spawn_internal(site, "serve", json::encode(address),
+                 {nowhere, answer.write.get(), open_for_appending(errors).get()});
   answer.write.close();
   const std::string line = read_all(answer.read, "the daemon's answer", MiB);
   if (line.empty()) throw OutsideFailure{"the daemon died as it started", Hint{"see " + errors.string()}};
@@ -165,7 +163,7 @@ Reply restart(Context& context, const Serve& given) {
     reply.data["already_running"] = false;
     return reply;
   }
-  stop_daemon(context.ledger(), DaemonRequest::stop, Deadline{time_to_stop});
+  stop_daemon(context.ledger().file(), DaemonRequest::stop, Deadline{time_to_stop});
   return start_at(context, address, given.open);
 }
 
@@ -181,18 +179,7 @@ BOOST_DESCRIBE_STRUCT(Stopped, (DaemonView), (stopped))
 
 // `restore` needs the scheduler gone, so a ledger that cannot be read must not keep it from stopping.
 Stopped stop_without_ledger(const fs::path& ledger_file) {
-  const fs::path locks = Ledger::lock_folder(fs::canonical(ledger_file));
-  Stopped result{{}, FileLock::is_held(locks / "daemon")};
-  const FileWatch watch;
-  watch.watch_release(locks / "daemon");
-  for (const Deadline deadline{time_to_stop}; FileLock::is_held(locks / "daemon");
-       watch.wait(Deadline{50ms})) {
-    if (deadline.passed())
-      throw OutsideFailure{"the scheduler does not stop", Hint{"kill it; its agents go on"}};
-    const Fd fifo{open((locks / "daemon-requests").c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC)};
-    if (fifo) fifo.write_some(std::string(1, static_cast<char>(DaemonRequest::stop)));
-  }
-  return result;
+  return {{}, stop_daemon(ledger_file, DaemonRequest::stop, Deadline{time_to_stop})};
 }
 
 Stopped stop(Context& context, const Stop& given) try {
@@ -202,7 +189,7 @@ Stopped stop(Context& context, const Stop& given) try {
     context.caller().progress({"Waiting for " + ids_in_words(tasks)});
     context.caller().on_interrupt("the daemon still ends once no task is under way");
   }
-  stop_daemon(site.ledger, given.drain ? DaemonRequest::drain : DaemonRequest::stop,
+  stop_daemon(site.ledger.file(), given.drain ? DaemonRequest::drain : DaemonRequest::stop,
               given.drain ? Deadline{} : Deadline{time_to_stop});
   return {view_of(site, std::nullopt), was_running};
 } catch (const Error& error) {

@@ -135,7 +135,7 @@ Installed install(Context& context, const Install& given) {
   if (result.problem) return result;
   systemctl({"daemon-reload"});
   systemctl({"enable", unit_name});
-  stop_daemon(context.ledger(), DaemonRequest::stop, Deadline{patience});
+  stop_daemon(context.ledger().file(), DaemonRequest::stop, Deadline{patience});
   restart_service(context.ledger());
   result.running = true;
   result.url = find_daemon(context.ledger()).value_or(DaemonRecord{}).url;

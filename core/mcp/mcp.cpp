@@ -93,7 +93,7 @@ void add_mcp(Commands& commands) {
                              {"name", "The name under which it acts and holds a lease"}},
               .local_only = true,
               .survives_bad_settings = true},
-             serve, [](Page&, const Content&) {}));
+             serve));
 }
 
 }  // namespace drudge

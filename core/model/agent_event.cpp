@@ -88,7 +88,7 @@ std::string encode_event(const AgentEvent& event) {
 std::optional<AgentEvent> decode_event(std::string_view text) {
   std::optional<AgentEvent> event;
   try {
-    json::Value value = json::parse(text, "an event");
+    json::Value value = json::parse_bytes(text, "an event");
     const json::Value* type = value.is_object() ? value.get_object().if_contains("type") : nullptr;
     if (type == nullptr || !type->is_string()) return std::nullopt;
     boost::mp11::mp_for_each<boost::mp11::mp_transform<std::type_identity, AgentEvent>>([&](auto identity) {

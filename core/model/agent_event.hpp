@@ -123,7 +123,5 @@ struct Digest {
   // The agent's own word, which is only a claim.
   bool claims_success(int exit_code) const { return exit_code == 0 && !refusal && result && result->ok; }
 };
-BOOST_DESCRIBE_STRUCT(Digest, (),
-                      (stage, conversation, state, last_message, spend, by_model, gauges, refusal, result))
 
 }  // namespace drudge

@@ -39,6 +39,8 @@ struct Change {
   Commit pushed;
 
   bool has_work() const { return head != base; }
+  bool is_begun() const { return has_work() || !parked.empty(); }
+  bool is_merged() const { return !merged.empty(); }
   std::string base_ref() const {
     return remote.empty() ? "refs/heads/" + base_branch
                           : fmt::format("refs/remotes/{}/{}", remote, base_branch);

@@ -31,6 +31,7 @@ BOOST_DESCRIBE_STRUCT(IssueLink, (),
 // `none`: no check has shown up in time.
 enum class Ci { waiting, none, passed, failed };
 BOOST_DESCRIBE_ENUM(Ci, waiting, none, passed, failed)
+inline bool is_green(Ci ci) { return ci == Ci::passed || ci == Ci::none; }
 
 // What became of a thread, a review or a comment. An `open` one still stands, and no agent is on it.
 enum class Handling { ignored, open, taken, closed };
@@ -132,10 +133,9 @@ struct ForgeHealth {
   std::string url;
   // No request is made before this.
   Instant blocked_until;
-  std::optional<forge::Rate> rate;
   forge::Signature signature;
 };
-BOOST_DESCRIBE_STRUCT(ForgeHealth, (), (url, blocked_until, rate, signature))
+BOOST_DESCRIBE_STRUCT(ForgeHealth, (), (url, blocked_until, signature))
 
 struct Poll {
   ProjectId project_id = 0;

@@ -15,18 +15,13 @@ struct SectionLine {
 
 // Leaves out headings and blocks of code.
 std::vector<SectionLine> lines_by_section(std::string_view markdown) {
-  static const Pattern fence{R"(^\s*(`{3,}|~{3,})([^`]*)$)"};
   std::vector<SectionLine> found;
   std::string section;
-  std::string open_fence;
+  Fences fences;
   // Text that is pasted from a page or a terminal brings no-break spaces and colours along.
   for (const std::string& line : lines(replace_all(printable(markdown), "\u00A0", " "))) {
-    const auto mark = fence.search(line);
-    if (!open_fence.empty()) {
-      if (mark && (*mark)[1].starts_with(open_fence) && trim((*mark)[2]).empty()) open_fence.clear();
-    } else if (mark) {
-      open_fence = (*mark)[1];
-    } else if (line.starts_with("## ")) {
+    if (fences.is_code(line)) continue;
+    if (line.starts_with("## ")) {
       section = lower(clip(trim(line.substr(3)), 40));
     } else {
       found.push_back({section, std::string{trim(line)}});
@@ -68,6 +63,18 @@ std::vector<ListedFile> files_under(const std::vector<SectionLine>& all, const S
 }
 
 }  // namespace
+
+bool Fences::is_code(std::string_view line) {
+  static const Pattern fence{R"(^\s*(`{3,}|~{3,})([^`]*)$)"};
+  const auto mark = fence.search(line);
+  if (!mark) return is_open();
+  if (!is_open()) {
+    open_ = (*mark)[1];
+  } else if ((*mark)[1].starts_with(open_) && trim((*mark)[2]).empty()) {
+    open_.clear();
+  }
+  return true;
+}
 
 Outline read_outline(std::string_view markdown) {
   static const Pattern checkbox{R"(^[-*+]\s+\[([ xX])\]\s+(.+)$)"};

@@ -25,6 +25,17 @@ struct Outline {
   std::vector<ListedFile> tests;
 };
 
+// Follows the blocks of code in Markdown, line by line.
+class Fences {
+ public:
+  // Whether the line opens a block, is in one, or closes it.
+  bool is_code(std::string_view line);
+  bool is_open() const { return !open_.empty(); }
+
+ private:
+  std::string open_;
+};
+
 Outline read_outline(std::string_view markdown);
 
 }  // namespace drudge

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "model/outline.hpp"
 #include "util/patterns.hpp"
 
 namespace drudge {
 
 std::vector<TodoItem> open_items(std::string_view markdown) {
   static const Pattern item{R"(^(\s*(?:[-*+]|\d{1,9}[.)])\s+)(?:\[([ xX])\](?:\s+|$))?(.*)$)"};
-  static const Pattern fence{R"(^\s*(?:```|~~~))"};
   static const Pattern rule{R"(^\s*(?:[-*]\s*){3,}$)"};
   static const Pattern comment{R"((?ms)^ ?<!--.*?-->)"};
   std::vector<TodoItem> items;
@@ -17,12 +17,12 @@ std::vector<TodoItem> open_items(std::string_view markdown) {
   std::optional<std::size_t> marker_at;
   std::size_t text_at = 0;
   bool is_open = false;
-  bool in_code = false;
+  Fences fences;
   for (const std::string& line : lines(comment.replace(replace_all(markdown, "\u00a0", " "), ""))) {
     const std::size_t indent = line.find_first_not_of(" \t");
-    const bool is_inside =
-        marker_at && (in_code || indent > *marker_at + 1 || (line.starts_with('\t') && indent > *marker_at));
-    if (fence.found_in(line)) in_code = !in_code;
+    const bool is_inside = marker_at && (fences.is_open() || indent > *marker_at + 1 ||
+                                         (line.starts_with('\t') && indent > *marker_at));
+    const bool in_code = fences.is_code(line);
     if (is_inside) {
       if (is_open) items.back().details += line.substr(std::min({indent, text_at, line.size()})) + "\n";
       continue;

@@ -112,8 +112,7 @@ void check_contest(const Site& site, const Project& project, const Task& task, c
     throw Conflict{fmt::format("{} cannot have candidates: it is a release, which is made once", task.id)};
   if (task.candidate_of)
     throw Conflict{fmt::format("{} cannot have candidates: it is one of {}'s", task.id, *task.candidate_of)};
-  if (std::ranges::any_of(changes,
-                          [](const Change& change) { return change.has_work() || !change.parked.empty(); })) {
+  if (std::ranges::any_of(changes, &Change::is_begun)) {
     throw Conflict{fmt::format("cannot give {} to candidates: its work has begun", task.id),
                    Hint{fmt::format("to start over, run: drudge task rerun {} --candidates {}", task.id,
                                     shell_words({join(players, ",")}))}};

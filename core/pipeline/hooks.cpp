@@ -1,7 +1,5 @@
 #include "pipeline/hooks.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
 #include "ledger/changes.hpp"
@@ -90,7 +88,8 @@ void execute(const Site& site, const Project& project, const HookSettings& hook,
   fs::create_directories(directory);
   auto facts = run.facts;
   facts.insert({{"hook", run.hook}, {"hook_on", run.on}, {"hook_key", run.key}});
-  Environment env = without(current_environment(), project.settings.withheld_env);
+  Environment env =
+      without(without(current_environment(), project.settings.withheld_env), project.settings.release.env);
   for (const auto& [name, value] : facts) env["DRUDGE_" + upper(name)] = value;
   env["DRUDGE_DB"] = site.ledger.file();
   const Fd input = memory_file(json::encode(facts) + "\n");
@@ -140,8 +139,7 @@ void start_runner(Site& site, ProjectId id) try {
   const Project project = load_project(site, get_project(site.ledger, id));
   plan_runs(site.ledger, project);
   if (!next_hook_run(site.ledger, id) || FileLock::is_held(hooks_lock(site.ledger, id))) return;
-  const Fd nothing = open_file("/dev/null", O_RDWR);
-  spawn_internal(site, "hooks", project.name, {nothing.get(), nothing.get(), nothing.get()});
+  spawn_internal(site, "hooks", project.name, {nowhere, nowhere, nowhere});
 } catch (const std::exception& failure) {
   log(LogLevel::debug, "the hooks wait: " + full_text(failure));
 }

@@ -71,8 +71,7 @@ std::string work_message(const Git& git, const Task& task, const Change& change,
 void send_conflict_back(Site& site, const Project& project, Facts& facts, const Change& change,
                         const Strings& files) {
   Task& task = facts.task;
-  const bool is_partial =
-      std::ranges::any_of(facts.changes, [](const Change& other) { return !other.merged.empty(); });
+  const bool is_partial = std::ranges::any_of(facts.changes, &Change::is_merged);
   const Phase blocked = is_partial ? Phase::partly_merged : Phase::conflict;
   Order order{
       .kind = SessionKind::conflict,
@@ -154,7 +153,7 @@ void land_candidates(Site& site, const Project& project, Facts facts) {
     if (!change.needs_merging()) continue;
     const Git git = project.git(change.repository);
     const std::string refusal = land(git, change);
-    if (has_landed(git, change)) continue;
+    if (refusal.empty() || has_landed(git, change)) continue;
     // If the base has just moved, the next round notices.
     if (git.tip(change.base_branch) == change.onto) wait_for_checkout(site, facts, refusal);
     return;

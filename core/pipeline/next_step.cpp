@@ -31,11 +31,7 @@ Step while_merging(const Facts& facts, const Settings& settings) {
     return awaits_check(facts.changes, settings) ? with_drudger(facts, Step::check_candidates) : Step::wait;
   if (any_unmerged(facts.changes, [](const Change& change) { return change.candidate.empty(); }))
     return Step::make_candidates;
-  const bool unchecked =
-      any_unmerged(facts.changes, [](const Change& change) { return !change.candidate_verified; });
-  return unchecked && has_verify_commands(facts.changes, settings)
-             ? with_drudger(facts, Step::check_candidates)
-             : Step::land;
+  return awaits_check(facts.changes, settings) ? with_drudger(facts, Step::check_candidates) : Step::land;
 }
 
 }  // namespace

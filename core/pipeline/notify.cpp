@@ -1,6 +1,5 @@
 #include "pipeline/notify.hpp"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -137,8 +136,7 @@ void deliver_soon(Site& site, const Settings& machine) try {
   for (const NotifyTable& table : notify_tables(machine)) {
     const auto due = queue_of(site.ledger, site.home, table).due;
     if (!is_near(due) || FileLock::is_held(sender_lock(site.ledger, table.id))) continue;
-    const Fd nothing = open_file("/dev/null", O_RDWR);
-    spawn_internal(site, "notify", table.id, {nothing.get(), nothing.get(), open_log(site.home).get()});
+    spawn_internal(site, "notify", table.id, {nowhere, nowhere, open_log(site.home).get()});
   }
 } catch (const std::exception& failure) {
   log(LogLevel::warn, "cannot start sending notifications: " + full_text(failure));

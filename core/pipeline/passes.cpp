@@ -35,8 +35,7 @@ bool is_in_a_fork(const Ledger& ledger, const Task& task) {
 
 void check_split(const Ledger& ledger, const Task& task, const Changes& changes) {
   if (task.status != Status::inbox && task.status != Status::ready) refuse_in_state("split", task);
-  if (std::ranges::any_of(changes,
-                          [](const Change& change) { return change.has_work() || !change.parked.empty(); })) {
+  if (std::ranges::any_of(changes, &Change::is_begun)) {
     throw Conflict{fmt::format("cannot split {}: its work has begun", task.id),
                    Hint{"run: " + next_command(task)}};
   }

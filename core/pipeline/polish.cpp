@@ -23,7 +23,7 @@ void polish_changes(Site& site, const Project& project, Facts facts) {
     if (!change.needs_merging() || change.polished) continue;
     const Git git = project.git(change.repository);
     // After a crash the branch may have been rewritten already.
-    refresh(git, change);
+    if (git.tip(change.branch) != change.head) refresh(git, change);
     if (const Commit head = polish(git, change, attribution); head != change.head) {
       git.run(
           {"update-ref", "-m", "drudge: polish", "refs/heads/" + change.branch, head.text, change.head.text});

@@ -28,7 +28,7 @@ void prepare(const Site& site, const StartRequest& request, Task& task, const Ch
     case Start::rerun: break;
   }
   prepare_rerun(task, sessions_of(site.ledger, task.id));
-  if (std::ranges::any_of(changes, [](const Change& change) { return !change.merged.empty(); })) {
+  if (std::ranges::any_of(changes, &Change::is_merged)) {
     throw Conflict{fmt::format("cannot rerun {}: part of it is merged", task.id),
                    Hint{"run: " + next_command(task)}};
   }
@@ -59,6 +59,7 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
   check_no_session(site.ledger, task.id, "start");
   const Project project = project_of(site, task);
   fetch_bases(site, project, task);
+  const Changes carried = request.how == Start::rerun ? Changes{} : changes;
   const auto decide = [&](Transaction& transaction) {
     if (request.how == Start::rerun) keep_branches(transaction, task, changes);
     if (request.how == Start::run) return;
@@ -68,8 +69,7 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
                      .reason = request.how == Start::rerun ? "rerun" : request.message});
   };
   if (!request.candidates.empty()) {
-    check_contest(site, project, task, request.how == Start::rerun ? Changes{} : changes, request.candidates,
-                  request.starter);
+    check_contest(site, project, task, carried, request.candidates, request.starter);
     begin_contest(site, lock, project, task, request.candidates, request.starter, decide);
     return std::nullopt;
   }
@@ -86,10 +86,7 @@ std::optional<Session> start(Site& site, const StartRequest& request) {
     advance(site, lock, task.id);
     return std::nullopt;
   }
-  return launch(
-      site, project,
-      draft_start(site, project, task, request.how == Start::rerun ? Changes{} : changes, request.starter),
-      decide);
+  return launch(site, project, draft_start(site, project, task, carried, request.starter), decide);
 }
 
 Rehearsal rehearse_start(Site& site, const StartRequest& request) {
@@ -97,18 +94,16 @@ Rehearsal rehearse_start(Site& site, const StartRequest& request) {
   const Changes changes = changes_of(site.ledger, task.id);
   prepare(site, request, task, changes);
   const Project project = project_of(site, task);
+  const Changes carried = request.how == Start::rerun ? Changes{} : changes;
   if (!project.settings.forge.is_local()) {
     for (const RepositorySettings& repository : project.settings.repositories) [[maybe_unused]]
       const Connection set_up{site, project, repository};
   }
   if (!request.candidates.empty()) {
-    check_contest(site, project, task, request.how == Start::rerun ? Changes{} : changes, request.candidates,
-                  request.starter);
+    check_contest(site, project, task, carried, request.candidates, request.starter);
     task = played_by(task, read_players(request.candidates).front());
   }
-  return rehearse(site, project,
-                  draft_agent_session(site, project, task, request.how == Start::rerun ? Changes{} : changes,
-                                      request.starter));
+  return rehearse(site, project, draft_agent_session(site, project, task, carried, request.starter));
 }
 
 }  // namespace drudge

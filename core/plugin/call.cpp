@@ -36,7 +36,7 @@ PluginCall::PluginCall(const Plugin& plugin, Duration timeout, HarnessOutput* ou
     return borrow(of(call).run_result_ = of(call).run_for_plugin(view(request)));
   };
   emit = [](drudge_call* call, drudge_text event) {
-    if (HarnessOutput* out = of(call).output_) out->events.push_back(to_utf8(view(event)));
+    if (HarnessOutput* out = of(call).output_) out->events.emplace_back(view(event));
   };
   send = [](drudge_call* call, drudge_text bytes) {
     if (HarnessOutput* out = of(call).output_) out->input += view(bytes);

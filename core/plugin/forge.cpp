@@ -1,6 +1,7 @@
 #include "plugin/forge.hpp"
 
 #include "plugin/call.hpp"
+#include "util/secrets.hpp"
 
 namespace drudge {
 namespace {
@@ -25,10 +26,6 @@ const Table& ability(const Plugin& plugin, const char* id, std::string_view acti
   if (const auto* table = plugin.optional_table<Table>(id)) return *table;
   throw ForgeFailure{
       {forge::TroubleKind::rejected, fmt::format("the forge {} cannot {}", plugin.file().name, action)}};
-}
-
-std::string without_token(const std::string& text, const ForgeAddress& address) {
-  return address.token.empty() ? text : replace_all(text, address.token, "[secret]");
 }
 
 }  // namespace
@@ -63,9 +60,10 @@ Result Forge::send(Request request) const {
     reply.trouble = {.message = error.what()};
     reply.hint = error.hint();
   }
-  if (reply.trouble) reply.trouble->message = clip(without_token(reply.trouble->message, address_), KiB);
+  if (reply.trouble)
+    reply.trouble->message = clip(without_secret(reply.trouble->message, address_.token), KiB);
   if (watch_.after) watch_.after(reply.rate, reply.trouble);
-  if (reply.trouble) throw ForgeFailure{*reply.trouble, Hint{without_token(reply.hint, address_)}};
+  if (reply.trouble) throw ForgeFailure{*reply.trouble, Hint{without_secret(reply.hint, address_.token)}};
   return result;
 }
 
@@ -155,13 +153,13 @@ MergeAnswer Forge::merge(int number, const Commit& head, MergeMethod method, con
                                     {"head", head.text},
                                     {"method", name_of(method)},
                                     {"message", json::from(message)}}});
-  answer.message = clip(without_token(answer.message, address_), KiB);
+  answer.message = clip(without_secret(answer.message, address_.token), KiB);
   return answer;
 }
 
 std::string Forge::check_log(const std::string& check) const {
-  return without_token(send<std::string>({table_of(plugin_).check_log, {{"check", check}}, long_call_time}),
-                       address_);
+  return without_secret(send<std::string>({table_of(plugin_).check_log, {{"check", check}}, long_call_time}),
+                        address_.token);
 }
 
 void Forge::rerun(const std::string& check) const {

@@ -51,6 +51,8 @@ struct ForgeFailure : Error {
       : Error{ErrorKind::outside, what.message, std::move(next_step)}, trouble{std::move(what)} {}
   // It says nothing about the thing that was asked for, and holds for every other request too.
   bool is_general() const { return trouble.kind < forge::TroubleKind::not_found; }
+  // The same request may succeed later, with nothing put in order.
+  bool is_passing() const { return trouble.kind < forge::TroubleKind::auth; }
 
   forge::Trouble trouble;
 };

@@ -56,7 +56,7 @@ Strings HarnessCalls::events_of(Invoke invoke) {
 
 Strings HarnessCalls::read(Channel channel, std::string_view line) {
   return events_of(
-      [&](drudge_call* call) { table_.read(call, run_, static_cast<int>(channel), borrow(to_utf8(line))); });
+      [&](drudge_call* call) { table_.read(call, run_, static_cast<int>(channel), borrow(line)); });
 }
 
 Strings HarnessCalls::poll() {
@@ -75,30 +75,5 @@ std::vector<AgentEvent> decode_events(const Strings& texts) {
   }
   return events;
 }
-
-struct HarnessRun::State : HarnessCalls {
-  using HarnessCalls::HarnessCalls;
-};
-
-HarnessRun::HarnessRun(const Harness& harness, const AgentRequest& request)
-    : state_{std::make_unique<State>(harness, request)} {}
-
-HarnessRun::~HarnessRun() = default;
-
-const Program& HarnessRun::program() const { return state_->program(); }
-
-std::vector<AgentEvent> HarnessRun::read(Channel channel, std::string_view line) {
-  return decode_events(state_->read(channel, line));
-}
-
-bool HarnessRun::polls() const { return state_->polls(); }
-
-std::vector<AgentEvent> HarnessRun::poll() { return decode_events(state_->poll()); }
-
-std::vector<AgentEvent> HarnessRun::finish(int exit_code) { return decode_events(state_->finish(exit_code)); }
-
-std::string& HarnessRun::input() { return state_->output.input; }
-
-bool HarnessRun::wants_input_closed() const { return state_->output.close_input; }
 
 }  // namespace drudge

@@ -33,7 +33,6 @@ struct HarnessTraits {
   ResumeAbility resume = ResumeAbility::none;
   bool read_only = false;
   bool reports_cost = false;
-  bool gauges = false;
   Strings variables;
   Strings locations;
   Strings hosts;
@@ -46,8 +45,8 @@ struct HarnessTraits {
   Strings attribution;
 };
 BOOST_DESCRIBE_STRUCT(HarnessTraits, (),
-                      (program, install, resume, read_only, reports_cost, gauges, variables, locations, hosts,
-                       files, bundles, provider, login, billing, prices, attribution))
+                      (program, install, resume, read_only, reports_cost, variables, locations, hosts, files,
+                       bundles, provider, login, billing, prices, attribution))
 
 enum class Access { read_only, edit, full };
 BOOST_DESCRIBE_ENUM(Access, read_only, edit, full)
@@ -99,28 +98,5 @@ class Harness {
 };
 
 enum class Channel { out = 1, err = 2 };
-
-// One run of an agent, as its harness follows it. Each call throws OutsideFailure if the harness fails.
-class HarnessRun {
- public:
-  HarnessRun(const Harness& harness, const AgentRequest& request);
-  HarnessRun(const HarnessRun&) = delete;
-  HarnessRun& operator=(const HarnessRun&) = delete;
-  ~HarnessRun();
-
-  const Program& program() const;
-  std::vector<AgentEvent> read(Channel channel, std::string_view line);
-  bool polls() const;
-  std::vector<AgentEvent> poll();
-  std::vector<AgentEvent> finish(int exit_code);
-
-  // Bytes that wait for the agent's stdin. The caller removes what it has written.
-  std::string& input();
-  bool wants_input_closed() const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
 
 }  // namespace drudge

@@ -11,25 +11,12 @@ namespace drudge {
 namespace {
 
 constexpr Duration describe_time = 10s;
-constexpr std::string_view mask = "[secret]";
-
-struct Declaration {
-  std::string type;
-  bool secret = false;
-  bool path = false;
-};
-BOOST_DESCRIBE_STRUCT(Declaration, (), (type, secret, path))
 
 struct Description {
   bool for_people = false;
   std::map<std::string, std::string> problems;
 };
 BOOST_DESCRIBE_STRUCT(Description, (), (for_people, problems))
-
-std::map<std::string, Declaration> declarations_of(const Plugin& plugin) {
-  return json::decode<std::map<std::string, Declaration>>(
-      plugin.declared_options(), fmt::format("the options of {}", plugin.file().path.string()));
-}
 
 const drudge_notifier& table_of(const Plugin& plugin) {
   return plugin.table<drudge_notifier>(DRUDGE_NOTIFIER);
@@ -49,13 +36,12 @@ void widen(RawJson& raw, const Declaration& declared) {
 
 // The variable that NAME_env names, which is taken out of the options.
 std::optional<std::string> take_variable(Options& given, const std::string& name, const std::string& table) {
-  static const Pattern variable_name{R"(^[A-Za-z_]\w*$)"};
   const auto entry = given.extract(name + "_env");
   if (!entry) return std::nullopt;
   const std::string key = fmt::format("{}.{}", table, entry.key());
   if (given.contains(name))
     throw json::BadValue{key, "cannot go together with " + name, Hint{"give one of them"}};
-  if (!variable_name.found_in(text_of(entry.mapped())))
+  if (!is_variable_name(text_of(entry.mapped())))
     throw json::BadValue{key, "must be the name of a variable",
                          Hint{"to give the value itself, use " + name}};
   return text_of(entry.mapped());
@@ -73,7 +59,7 @@ std::string without_secrets(std::string text, const Strings& secrets) {
   for (const std::string& secret : secrets) {
     const auto url = url_parts(secret);
     for (const std::string& part : {secret, url ? url->back() : ""}) {
-      if (part.size() >= shortest) text = replace_all(text, part, mask);
+      if (part.size() >= shortest) text = replace_all(text, part, secret_mask);
     }
   }
   return mask_secrets(text);
@@ -137,8 +123,8 @@ Options with_secrets_masked(const Plugin& plugin, Options table) {
   for (const auto& [name, declared] : declarations_of(plugin)) {
     if (!declared.secret || !table.contains(name)) continue;
     const auto url = url_parts(text_of(table[name]));
-    table[name] = {
-        json::encode(url ? fmt::format("{}{}/{}", url->at(1), url->at(2), mask) : std::string{mask})};
+    table[name] = {json::encode(url ? fmt::format("{}{}/{}", url->at(1), url->at(2), secret_mask)
+                                    : std::string{secret_mask})};
   }
   return table;
 }

@@ -5,9 +5,6 @@
 namespace drudge {
 namespace {
 
-enum class OptionType { text, list, integer, number, flag };
-BOOST_DESCRIBE_ENUM(OptionType, text, list, integer, number, flag)
-
 template <class T>
 void expect(const json::Reader& reader) {
   T value{};
@@ -26,13 +23,17 @@ void check_type(const json::Reader& reader, OptionType type) {
 
 }  // namespace
 
-Options checked_options(const Plugin& plugin, const Options& given, const std::string& table) {
-  auto declared = json::decode<std::map<std::string, Options>>(
+std::map<std::string, Declaration> declarations_of(const Plugin& plugin) {
+  return json::decode<std::map<std::string, Declaration>>(
       plugin.declared_options(), fmt::format("the options of {}", plugin.file().path.string()));
+}
+
+Options checked_options(const Plugin& plugin, const Options& given, const std::string& table) {
+  const auto declared = declarations_of(plugin);
   Options options;
   Strings names;
-  for (auto& [name, declaration] : declared) {
-    options[name] = declaration["default"];
+  for (const auto& [name, declaration] : declared) {
+    options[name] = declaration.default_;
     names.push_back(name);
   }
   for (const auto& [name, raw] : given) {
@@ -44,7 +45,7 @@ Options checked_options(const Plugin& plugin, const Options& given, const std::s
     }
     const json::Value value = json::from(raw);
     check_type({value, json::UnknownKeys::refuse, key},
-               json::to<OptionType>(json::from(declared[name]["type"])));
+               json::to<OptionType>(json::from(declared.at(name).type)));
     options[name] = raw;
   }
   return options;

@@ -1,6 +1,7 @@
 #include "plugin/platform.hpp"
 
 #include "plugin/call.hpp"
+#include "util/secrets.hpp"
 
 namespace drudge {
 namespace {
@@ -25,10 +26,6 @@ const drudge_deployment& table_of(const Plugin& plugin) {
   return plugin.table<drudge_deployment>(DRUDGE_DEPLOYMENT);
 }
 
-std::string without_token(const std::string& text, const PlatformAddress& address) {
-  return address.token.empty() ? text : replace_all(text, address.token, "[secret]");
-}
-
 template <class Result>
 Result send(const Plugin& plugin, drudge_function function, const PlatformAddress& address,
             json::Object request) {
@@ -41,8 +38,8 @@ Result send(const Plugin& plugin, drudge_function function, const PlatformAddres
     reply.trouble = {.message = error.what()};
     reply.hint = error.hint();
   }
-  reply.trouble->message = clip(printable(without_token(reply.trouble->message, address)), 500);
-  throw ForgeFailure{*reply.trouble, Hint{without_token(reply.hint, address)}};
+  reply.trouble->message = clip(printable(without_secret(reply.trouble->message, address.token)), 500);
+  throw ForgeFailure{*reply.trouble, Hint{without_secret(reply.hint, address.token)}};
 }
 
 }  // namespace
@@ -60,14 +57,14 @@ Platform::Platform(Plugin plugin, const Options& given, const std::string& table
 std::optional<FoundDeployment> Platform::find(const PlatformAddress& address, const Commit& commit) const {
   auto found = send<std::optional<FoundDeployment>>(
       plugin_, table_of(plugin_).find, address, {{"options", json::from(options_)}, {"commit", commit.text}});
-  if (found) found->url = clip(first_line(printable(without_token(found->url, address))), 500);
+  if (found) found->url = clip(first_line(printable(without_secret(found->url, address.token))), 500);
   return found;
 }
 
 std::string Platform::log(const PlatformAddress& address, const std::string& id) const {
-  return without_token(send<std::string>(plugin_, table_of(plugin_).log, address,
-                                         {{"options", json::from(options_)}, {"id", id}}),
-                       address);
+  return without_secret(send<std::string>(plugin_, table_of(plugin_).log, address,
+                                          {{"options", json::from(options_)}, {"id", id}}),
+                        address.token);
 }
 
 }  // namespace drudge

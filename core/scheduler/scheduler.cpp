@@ -29,7 +29,7 @@ constexpr Duration second_look = 50ms;
 constexpr Duration time_after_an_error = 2s;
 constexpr int events_in_a_batch = 200;
 
-bool is_task_or_session_lock(const std::string& name) {
+bool is_awaited_lock(const std::string& name) {
   return name.starts_with("task-") || name.starts_with("session-") || name.starts_with("drudger-") ||
          name.starts_with("notify-") || name.starts_with("hooks-");
 }
@@ -107,8 +107,8 @@ class Scheduler::State {
   bool take_saves() {
     bool matters = false;
     for (std::string& name : watch_.take_names()) {
-      if (is_task_or_session_lock(name)) look_again_at_ = now() + second_look;
-      matters = matters || name == "writers" || is_task_or_session_lock(name) || settings_.concerns(name);
+      if (is_awaited_lock(name)) look_again_at_ = now() + second_look;
+      matters = matters || name == "writers" || is_awaited_lock(name) || settings_.concerns(name);
       if (settings_.concerns(name)) saved_.push_back(std::move(name));
     }
     return matters;

@@ -1,6 +1,5 @@
 #include "scheduler/workers.hpp"
 
-#include <fcntl.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -10,9 +9,8 @@ namespace drudge {
 Workers::Workers() { complaints_.read.make_nonblocking(); }
 
 void Workers::send(const Site& site, const Errand& errand) {
-  const Fd nothing = open_file("/dev/null", O_RDWR);
   running_[spawn_internal(site, name_of(errand.role), errand.subject,
-                          {nothing.get(), nothing.get(), complaints_.write.get()})] = errand;
+                          {nowhere, nowhere, complaints_.write.get()})] = errand;
 }
 
 std::vector<std::pair<Errand, int>> Workers::reap() {

@@ -1,7 +1,5 @@
 #include "session/allowance.hpp"
 
-#include <poll.h>
-
 #include <array>
 #include <cstring>
 
@@ -39,8 +37,7 @@ bool Allowance::renew(Money spent) {
   requests_.write.write_some("\n");
   for (const Deadline deadline{patience}; !covers(spent);) {
     if (metered_ == spent || deadline.passed()) return false;
-    pollfd watched{grants_.read.get(), POLLIN, 0};
-    poll(&watched, 1, deadline.milliseconds_left());
+    grants_.read.wait_readable(deadline);
   }
   return true;
 }

@@ -10,16 +10,8 @@
 namespace drudge {
 namespace {
 
-PluginTable table_of(const Settings& settings, const std::string& name) {
-  const auto found = settings.agents.find(name);
-  return found == settings.agents.end() ? PluginTable{} : found->second;
-}
-
 std::string plugin_behind(const Settings& settings, const std::string& name) {
-  const json::Value alias = json::from(table_of(settings, name)["plugin"]);
-  const std::string key = fmt::format("agents.{}.plugin", name);
-  if (!alias.is_null() && !alias.is_string()) settings.refuse(key, key + " must be text");
-  return alias.is_null() ? name : std::string{alias.get_string()};
+  return plugin_behind(settings, table_of(settings.agents, name), "agents." + name, name);
 }
 
 // A plugin that the settings name and that is not there is a wrong value at that line.
@@ -34,9 +26,21 @@ Plugin load_named(const PluginPath& plugins, PluginKind kind, const std::string&
 
 }  // namespace
 
+PluginTable table_of(const std::map<std::string, PluginTable>& section, const std::string& name) {
+  const auto found = section.find(name);
+  return found == section.end() ? PluginTable{} : found->second;
+}
+
+std::string plugin_behind(const Settings& settings, PluginTable table, const std::string& key,
+                          const std::string& name) {
+  const json::Value alias = json::from(table["plugin"]);
+  if (!alias.is_null() && !alias.is_string()) settings.refuse(key + ".plugin", key + ".plugin must be text");
+  return alias.is_null() ? name : std::string{alias.get_string()};
+}
+
 Harness choose_harness(const PluginPath& plugins, const Settings& settings, const std::string& name,
                        const std::string& model) {
-  PluginTable given = table_of(settings, name);
+  PluginTable given = table_of(settings.agents, name);
   ladder_of(settings, name);
   given.erase("ladder");
   const std::string key = given.erase("plugin") > 0                 ? fmt::format("agents.{}.plugin", name)

@@ -8,6 +8,12 @@
 
 namespace drudge {
 
+// A table under [agents] or [sandboxes]; empty when there is none.
+PluginTable table_of(const std::map<std::string, PluginTable>& section, const std::string& name);
+// The plugin that a table names, or else the table's own name. `key` is the table's.
+std::string plugin_behind(const Settings& settings, PluginTable table, const std::string& key,
+                          const std::string& name);
+
 // A `model` that is not empty replaces the harness's own. Throws Invalid with the file and line at fault.
 Harness choose_harness(const PluginPath& plugins, const Settings& settings, const std::string& name,
                        const std::string& model = {});

@@ -23,8 +23,9 @@ std::optional<DaemonRecord> find_daemon(const Ledger& ledger);
 
 enum class DaemonRequest : char { stop = 's', drain = 'd' };
 
-// Returns when the scheduler has gone. Throws OutsideFailure when the deadline passes first.
-void stop_daemon(const Ledger& ledger, DaemonRequest request, Deadline deadline);
+// Returns when the scheduler has gone. Throws OutsideFailure when the deadline passes first. The ledger is
+// not opened, so one that cannot be read is no obstacle. Says whether there was a scheduler.
+bool stop_daemon(const fs::path& ledger_file, DaemonRequest request, Deadline deadline);
 
 // The scheduler's own side.
 class DaemonSeat {

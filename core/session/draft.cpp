@@ -197,7 +197,7 @@ Draft draft_agent_session(const Site& site, const Project& project, Task task, C
     if (!change.merged.empty()) continue;
     plan_branch(project.git(change.repository), plan_for(draft, change), change,
                 branches.at(change.repository).tip(change.branch), order);
-    if (change.has_work() || !change.parked.empty()) draft.plan.setup_must_pass = false;
+    if (change.is_begun()) draft.plan.setup_must_pass = false;
   }
   if (!is_fresh) draft.earlier = earlier;
   draft.starter = starter;

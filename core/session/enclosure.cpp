@@ -5,6 +5,7 @@
 #include "relay/protocol.hpp"
 #include "session/agent_files.hpp"
 #include "session/liveness.hpp"
+#include "session/proxy.hpp"
 #include "session/remote.hpp"
 #include "util/endpoint.hpp"
 #include "util/error.hpp"
@@ -133,8 +134,7 @@ Program enter(const Sandbox& sandbox, Program command, const Passage& passage) {
   relayed.argv.insert(relayed.argv.end(), command.argv.begin(), command.argv.end());
   // The address of the user's own proxy may hold a password.
   if (passage.network != "open" || sandbox.has_own_policy())
-    command.env = without(std::move(command.env),
-                          {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"});
+    command.env = without(std::move(command.env), proxy_variables);
   // The sandbox's user may have another number than the files' owner.
   add_git_setting(command.env, "safe.directory", "*");
   command.env["HOME"] = sandbox.spec().home;

@@ -18,7 +18,11 @@ using wire::Word;
 
 constexpr unsigned seconds_between_looks = 5;
 
+// The replies that wait for the end of their request, or for a crash.
+std::string unsent;
+
 void report_crash(int signal) {
+  [[maybe_unused]] const auto passed_on = write(wire::replies, unsent.data(), unsent.size());
   const struct {
     wire::Header header;
     char number;
@@ -57,7 +61,7 @@ class Server {
     if (request.word == Word::start) {
       run_.emplace(Harness{choice_}, json::decode<AgentRequest>(request.body));
       pass_on({});
-      return wire::send(replies_, Word::done, json::encode(run_->program()));
+      return end_with(Word::done, json::encode(run_->program()));
     }
     if (request.word == Word::out) read(Channel::out, request.body);
     if (request.word == Word::err) read(Channel::err, request.body);
@@ -66,10 +70,10 @@ class Server {
       pass_on(run_->finish(json::decode<int>(request.body)));
       run_.reset();
     }
-    wire::send(replies_, Word::done);
+    end_with(Word::done);
   } catch (const std::exception& error) {
     run_.reset();
-    wire::send(replies_, Word::failed, full_text(error));
+    end_with(Word::failed, full_text(error));
   }
 
  private:
@@ -79,15 +83,17 @@ class Server {
       pass_on(run_->read(channel, lines.substr(0, end)));
   }
 
-  // After each call, since the next one may be the last.
+  void end_with(Word word, std::string_view body = {}) {
+    wire::append(unsent, word, body);
+    replies_.write_all(std::exchange(unsent, {}));
+  }
+
   void pass_on(const Strings& events) {
-    std::string bytes;
-    for (const std::string& event : events) wire::append(bytes, Word::event, event);
-    if (!events.empty()) wire::append(bytes, Word::end_of_call);
+    for (const std::string& event : events) wire::append(unsent, Word::event, event);
+    if (!events.empty()) wire::append(unsent, Word::end_of_call);
     HarnessOutput& output = run_->output;
-    if (!output.input.empty()) wire::append(bytes, Word::input, std::exchange(output.input, {}));
-    if (std::exchange(output.close_input, false)) wire::append(bytes, Word::close_input);
-    replies_.write_all(bytes);
+    if (!output.input.empty()) wire::append(unsent, Word::input, std::exchange(output.input, {}));
+    if (std::exchange(output.close_input, false)) wire::append(unsent, Word::close_input);
   }
 
   HarnessChoice choice_;

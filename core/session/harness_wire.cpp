@@ -1,7 +1,5 @@
 #include "session/harness_wire.hpp"
 
-#include <poll.h>
-
 #include "util/linux.hpp"
 
 namespace drudge::wire {
@@ -38,8 +36,7 @@ std::optional<Message> Inbox::take(const Fd& fd, Deadline deadline) {
       if (was_long) release_free_memory();
     }
     bytes_.reserve(sizeof header + header.size);
-    pollfd watched{fd.get(), POLLIN, 0};
-    if (::poll(&watched, 1, deadline.milliseconds_left()) == 0) return std::nullopt;
+    if (!fd.wait_readable(deadline)) return std::nullopt;
     const std::string piece = fd.read_some().value_or("");
     if (piece.empty()) return std::nullopt;
     bytes_ += piece;

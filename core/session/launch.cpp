@@ -8,6 +8,7 @@
 #include "ledger/sessions.hpp"
 #include "ledger/spending.hpp"
 #include "ledger/tasks.hpp"
+#include "plugin/harness_calls.hpp"
 #include "session/agent_run.hpp"
 #include "session/enclosure.hpp"
 #include "session/gates.hpp"
@@ -137,7 +138,7 @@ Rehearsal rehearse(const Site& site, const Project& project, Draft draft) {
     std::ranges::copy(repository.verify, std::back_inserter(rehearsal.verify));
   }
   const Harness harness{plan.agent->harness};
-  const HarnessRun run{
+  const HarnessCalls run{
       harness, agent_request(plan, rehearsal.prompt, agent_environment(plan, command_environment(plan)))};
   Passage passage = plan.agent_passage;
   passage.dry_run = true;

@@ -22,7 +22,12 @@ void make_ready(const Worktree& worktree, const RepositoryPlan& plan, const Task
   } else if (worktree.health() == Health::usable) {
     worktree.clear_debris({});
     const TreeStatus status = read_status(worktree.git());
-    if (!status.is_clean() || status.head != plan.commit) directory.add_kept(vacate(worktree, earlier));
+    const bool holds_only_its_head = status.is_clean() && status.branch.empty() && !status.head.empty() &&
+                                     !fs::exists(worktree.autostashes());
+    if (!status.is_clean() || status.head != plan.commit) {
+      directory.add_kept(holds_only_its_head ? pin_if_unreachable(worktree, status.head, earlier)
+                                             : vacate(worktree, earlier));
+    }
   } else {
     directory.add_kept(salvage(worktree, earlier));
   }

@@ -157,8 +157,7 @@ std::string build_prompt(const PromptFacts& facts) {
                                                            {"branch", first.branch},
                                                            {"base", first.base_branch}});
   add_briefing(prompt, facts.briefing);
-  const bool has_work = std::ranges::any_of(
-      facts.changes, [](const Change& change) { return change.has_work() || !change.parked.empty(); });
+  const bool has_work = std::ranges::any_of(facts.changes, &Change::is_begun);
   if (has_work || !facts.earlier_message.empty()) {
     add_section(
         prompt, "Work so far",

@@ -206,9 +206,7 @@ class Proxy::Server {
 };
 
 Proxy::Proxy(const fs::path& socket, const Environment& env, Refusals refused)
-    : server_{std::make_shared<Server>(
-          select(env, {"http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}),
-          std::move(refused))},
+    : server_{std::make_shared<Server>(select(env, proxy_variables), std::move(refused))},
       listener_{listen_at(socket)},
       acceptor_{[this] { accept_all(); }} {}
 

@@ -11,6 +11,10 @@
 
 namespace drudge {
 
+// By these a machine names its own proxy.
+inline const Strings proxy_variables{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
+                                     "http_proxy", "https_proxy", "no_proxy"};
+
 class Proxy {
  public:
   // It is told each refused host once, from any thread.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "session/choices.hpp"
 #include "util/json_codec.hpp"
 
 namespace drudge {
@@ -9,16 +10,8 @@ namespace {
 
 const Strings every_network{"model", "none", "open"};
 
-PluginTable table_of(const Settings& settings, const std::string& name) {
-  const auto found = settings.sandboxes.find(name);
-  return found == settings.sandboxes.end() ? PluginTable{} : found->second;
-}
-
 std::string plugin_behind(const Settings& settings, const std::string& name) {
-  const json::Value alias = json::from(table_of(settings, name)["plugin"]);
-  const std::string key = fmt::format("sandboxes.{}.plugin", name);
-  if (!alias.is_null() && !alias.is_string()) settings.refuse(key, key + " must be text");
-  return alias.is_null() ? name : std::string{alias.get_string()};
+  return plugin_behind(settings, table_of(settings.sandboxes, name), "sandboxes." + name, name);
 }
 
 SandboxSpec named_backend(const PluginPath& plugins, const Settings& settings, const fs::path& root,
@@ -28,7 +21,7 @@ SandboxSpec named_backend(const PluginPath& plugins, const Settings& settings, c
                    .project = root,
                    .image = settings.sandbox.image,
                    .resources = {settings.sandbox.memory, settings.sandbox.cpus, settings.sandbox.pids}};
-  PluginTable given = table_of(settings, name);
+  PluginTable given = table_of(settings.sandboxes, name);
   given.erase("plugin");
   spec.options = checked_options(plugins.load(PluginKind::sandbox, spec.plugin), given, "sandboxes." + name);
   spec.traits = Sandbox{plugins, spec}.describe();

@@ -29,9 +29,8 @@ Fd adopt(Handed number) {
 // With no daemon, nothing else would send a notification before the Session ends. A sender that the end of
 // the Session cuts short is made up for then.
 void send_notifications(const fs::path& ledger_file) try {
-  const Fd nothing = open_file("/dev/null", O_RDWR);
   spawn({{own_program(), "internal", "announce", ledger_file, "-"}, "/", current_environment()},
-        {nothing.get(), nothing.get(), nothing.get()});
+        {nowhere, nowhere, nowhere});
 } catch (const Error& error) {
   log(LogLevel::warn, error.full_text());
 }
@@ -89,11 +88,10 @@ void run_inner_half(const fs::path& home, const RunDirectory& directory, const P
 
 WaitingSupervisor::WaitingSupervisor(const Site& site, const RunDirectory& directory,
                                      const Lifelines& lifelines) {
-  const Fd nothing = open_file("/dev/null", O_RDWR);
   const Fd log_file = open_for_appending(directory.supervisor_log());
-  pid_ = spawn_internal(site, "supervise", directory.path(),
-                        {nothing.get(), nothing.get(), log_file.get(), lifelines.lock.fd().get(),
-                         lifelines.stop.get(), go_.read.get()});
+  pid_ = spawn_internal(
+      site, "supervise", directory.path(),
+      {nowhere, nowhere, log_file.get(), lifelines.lock.fd().get(), lifelines.stop.get(), go_.read.get()});
 }
 
 void supervise(const fs::path& home, const fs::path& ledger_file, const RunDirectory& directory) {

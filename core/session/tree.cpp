@@ -18,11 +18,6 @@ constexpr Duration time_for_leftovers = 500ms;
 // More reads than a pipe can hold, so that a background process that never pauses cannot keep a job open.
 constexpr int last_reads = 32;
 
-bool is_readable(const Fd& fd) {
-  pollfd watched{fd.get(), POLLIN, 0};
-  return poll(&watched, 1, 0) > 0;
-}
-
 // Also collects the orphans that this subreaper has adopted.
 std::optional<int> reap(pid_t child) {
   std::optional<int> code;
@@ -61,7 +56,7 @@ void Tree::let_go() {
   let_go_again_ = Deadline{900ms};
 }
 
-bool Tree::is_asked_to_stop() const { return is_readable(stop_); }
+bool Tree::is_asked_to_stop() const { return stop_.is_readable(); }
 
 void Tree::wait(const Fd& input, bool heed_stop, Deadline deadline) const {
   std::vector<pollfd> watched{{signals_.get(), POLLIN, 0},
@@ -76,7 +71,7 @@ void Tree::wait(const Fd& input, bool heed_stop, Deadline deadline) const {
 void Tree::throw_if_interrupted() const {
   const bool signalled =
       std::ranges::any_of(take_signals(signals_), [](int signal) { return signal != SIGCHLD; });
-  if (signalled || is_readable(partner_)) throw Interrupted{};
+  if (signalled || partner_.is_readable()) throw Interrupted{};
 }
 
 bool Tree::read_outputs() {

@@ -2,12 +2,13 @@
 
 #include "config/paths.hpp"
 #include "session/liveness.hpp"
+#include "session/proxy.hpp"
 #include "workspace/git.hpp"
 
 namespace drudge {
 namespace {
 
-// What programs need to find themselves, their language, their proxy and the user's name in git.
+// What programs need to find themselves, their language and the user's name in git.
 const Strings everyday_variables{"PATH",
                                  "HOME",
                                  "USER",
@@ -22,12 +23,6 @@ const Strings everyday_variables{"PATH",
                                  "XDG_CONFIG_HOME",
                                  "XDG_DATA_HOME",
                                  "XDG_STATE_HOME",
-                                 "HTTP_PROXY",
-                                 "HTTPS_PROXY",
-                                 "NO_PROXY",
-                                 "http_proxy",
-                                 "https_proxy",
-                                 "no_proxy",
                                  "SSL_CERT_FILE",
                                  "SSL_CERT_DIR",
                                  "NODE_EXTRA_CA_CERTS",
@@ -48,12 +43,10 @@ Environment passed_in(const Plan& plan, const Strings& names) {
 Environment everyday_environment(const Plan& plan) {
   Environment env = passed_in(plan, everyday_variables);
   const SandboxSpec& spec = plan.sandbox;
+  if (!spec.traits.remote) env.merge(passed_in(plan, proxy_variables));
   if (!spec.traits.isolated) return env;
   env = without(std::move(env), {"PATH", "TMPDIR", "XDG_*", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"});
   if (spec.traits.uses_image) env = without(std::move(env), {"SHELL", "LANG", "LANGUAGE", "LC_*"});
-  if (spec.traits.remote)
-    env = without(std::move(env),
-                  {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"});
   if (spec.traits.same_paths || spec.traits.remote)
     env = without(std::move(env), {"SSL_CERT_*", "NODE_EXTRA_CA_CERTS"});
   return overlay(std::move(env), spec.environment);

@@ -55,4 +55,9 @@ Environment overlay(Environment base, const Environment& changes) {
   return base;
 }
 
+bool is_variable_name(std::string_view name) {
+  return !name.empty() && !contains("0123456789", name.substr(0, 1)) &&
+         lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
+}
+
 }  // namespace drudge

@@ -21,4 +21,6 @@ Environment select(const Environment& all, const Strings& names);
 Environment without(Environment all, const Strings& names);
 Environment overlay(Environment base, const Environment& changes);
 
+bool is_variable_name(std::string_view name);
+
 }  // namespace drudge

@@ -1,6 +1,7 @@
 #include "util/files.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@
 #include "util/environment.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
+#include "util/time.hpp"
 
 namespace drudge {
 
@@ -31,6 +33,16 @@ void Fd::close() {
 }
 
 void Fd::make_nonblocking() const { fcntl(number_, F_SETFL, fcntl(number_, F_GETFL) | O_NONBLOCK); }
+
+bool Fd::wait_readable(Deadline deadline) const {
+  pollfd watched{number_, POLLIN, 0};
+  return TEMP_FAILURE_RETRY(poll(&watched, 1, deadline.milliseconds_left())) > 0;
+}
+
+bool Fd::is_readable() const {
+  pollfd watched{number_, POLLIN, 0};
+  return poll(&watched, 1, 0) > 0;
+}
 
 std::optional<std::string> Fd::read_some() const {
   std::array<char, 64 * KiB> buffer;

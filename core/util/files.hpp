@@ -13,6 +13,8 @@ namespace drudge {
 
 namespace fs = std::filesystem;
 
+class Deadline;
+
 constexpr std::size_t KiB = 1024;
 constexpr std::size_t MiB = 1024 * KiB;
 // "1 KiB", "32 MiB"
@@ -38,6 +40,9 @@ class Fd {
   void close();
   void make_nonblocking() const;
 
+  // Waits until there is something to read, or nothing more will come. False when the deadline passes first.
+  bool wait_readable(Deadline deadline) const;
+  bool is_readable() const;
   // Up to 64 KiB. Empty at the end of the file; nothing when a non-blocking descriptor has none yet.
   std::optional<std::string> read_some() const;
   // How many bytes a non-blocking descriptor took; nothing when its reader has gone.

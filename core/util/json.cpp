@@ -39,6 +39,8 @@ class Writer {
       switch (c) {
         case '"': text += "\\\""; break;
         case '\\': text += "\\\\"; break;
+        case '\b': text += "\\b"; break;
+        case '\f': text += "\\f"; break;
         case '\n': text += "\\n"; break;
         case '\r': text += "\\r"; break;
         case '\t': text += "\\t"; break;
@@ -91,10 +93,7 @@ class Writer {
   std::size_t depth_ = 0;
 };
 
-}  // namespace
-
-Value parse(std::string_view text, std::string_view source) {
-  boost::json::parse_options options;
+Value parse_with(boost::json::parse_options options, std::string_view text, std::string_view source) {
   options.max_depth = deepest_nesting;
   boost::system::error_code error;
   Value value = boost::json::parse(text, error, {}, options);
@@ -104,6 +103,16 @@ Value parse(std::string_view text, std::string_view source) {
   }
   if (error) throw Invalid{fmt::format("cannot read {}: it is not JSON ({})", source, error.message())};
   return value;
+}
+
+}  // namespace
+
+Value parse(std::string_view text, std::string_view source) { return parse_with({}, text, source); }
+
+Value parse_bytes(std::string_view text, std::string_view source) {
+  boost::json::parse_options options;
+  options.allow_invalid_utf8 = true;
+  return parse_with(options, text, source);
 }
 
 std::string write(const Value& value, Layout layout) {

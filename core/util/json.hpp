@@ -15,6 +15,8 @@ constexpr std::size_t deepest_nesting = 128;
 
 // Throws Invalid, naming `source`.
 Value parse(std::string_view text, std::string_view source = "JSON");
+// The same, but its strings may hold any bytes, which `write` mends.
+Value parse_bytes(std::string_view text, std::string_view source);
 
 enum class Layout { compact, indented };
 

@@ -82,12 +82,6 @@ void pause_briefly() { poll(nullptr, 0, 2); }
 
 Fd open_process(pid_t pid) { return Fd{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))}; }
 
-void wait_for_end(pid_t pid, Deadline deadline) {
-  const Fd process = open_process(pid);
-  pollfd end{.fd = process.get(), .events = POLLIN};
-  if (process) poll(&end, 1, deadline.milliseconds_left());
-}
-
 int lock_whole_file(const Fd& fd, int command, struct flock& range) {
   range = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
   return static_cast<int>(TEMP_FAILURE_RETRY(fcntl(fd.get(), command, &range)));
@@ -106,6 +100,11 @@ Fd watch_process(pid_t pid) {
   Fd fd = open_process(pid);
   if (!fd) throw_system_error("watch a process (which needs Linux 5.3)");
   return fd;
+}
+
+bool wait_for_end(pid_t pid, Deadline deadline) {
+  const Fd process = open_process(pid);
+  return !process || process.wait_readable(deadline);
 }
 
 Fd memory_file(std::string_view bytes) {

@@ -16,6 +16,8 @@ namespace drudge {
 fs::path own_program();
 // Becomes readable when the process ends.
 Fd watch_process(pid_t pid);
+// Waits until any process has ended and closed its files. False when the deadline passes first.
+bool wait_for_end(pid_t pid, Deadline deadline);
 // Blocks the signals; the descriptor becomes readable when one arrives.
 Fd watch_signals(const std::vector<int>& signals);
 // Takes every pending signal from a descriptor of watch_signals.

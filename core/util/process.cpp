@@ -60,8 +60,7 @@ void collect(Fd& from, std::string& into) {
 // SIGTERM comes first, so that a program such as git can remove its lock files.
 void end_group(pid_t leader, const Fd& ended) {
   kill(-leader, SIGTERM);
-  pollfd watched{ended.get(), POLLIN, 0};
-  poll(&watched, 1, 2000);
+  ended.wait_readable(Deadline{2s});
   kill(-leader, SIGKILL);
   wait_for(leader);
 }
@@ -95,6 +94,11 @@ pid_t spawn(const Program& program, const std::vector<int>& descriptors) {
   std::vector<Fd> copies;
   for (const int source : descriptors) {
     const int target = static_cast<int>(copies.size());
+    if (source == nowhere) {
+      posix_spawn_file_actions_addopen(&settings.actions, target, "/dev/null", O_RDWR, 0);
+      copies.emplace_back();
+      continue;
+    }
     const Fd& copy = copies.emplace_back(fcntl(source, F_DUPFD_CLOEXEC, count));
     if (!copy) throw_system_error("run " + name);
     posix_spawn_file_actions_adddup2(&settings.actions, copy.get(), target);

@@ -23,6 +23,8 @@ BOOST_DESCRIBE_STRUCT(Program, (), (argv, cwd, env))
 // The executable that a shell with this PATH would run.
 std::optional<fs::path> find_program(const std::string& name, const Environment& env);
 
+// Stands for a descriptor of /dev/null.
+constexpr int nowhere = -2;
 // The child's descriptor N is a copy of `descriptors[N]`, and it gets no others.
 // Throws OutsideFailure when the program cannot start.
 pid_t spawn(const Program& program, const std::vector<int>& descriptors);

@@ -9,7 +9,6 @@
 namespace drudge {
 namespace {
 
-constexpr std::string_view mask = "[secret]";
 constexpr std::size_t shortest_secret = 8;
 
 bool is_secret(const std::string& name, const std::string& value) {
@@ -39,6 +38,10 @@ Strings& known_secrets() {
 
 }  // namespace
 
+std::string without_secret(std::string_view text, std::string_view secret) {
+  return secret.empty() ? std::string{text} : replace_all(text, secret, secret_mask);
+}
+
 void add_known_secret(const std::string& secret) {
   if (secret.size() < shortest_secret || contains(known_secrets(), secret)) return;
   known_secrets().push_back(secret);
@@ -48,7 +51,7 @@ void add_known_secret(const std::string& secret) {
 std::string mask_known_secrets(std::string_view text) {
   std::string masked{text};
   for (const std::string& secret : known_secrets()) {
-    if (contains(masked, secret)) masked = replace_all(masked, secret, mask);
+    if (contains(masked, secret)) masked = without_secret(masked, secret);
   }
   return masked;
 }
@@ -59,7 +62,8 @@ std::string mask_secrets(std::string_view text) {
       R"(\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|sk-[\w-]{20,}|xox[abprs]-[\w-]{10,})"
       R"(|AKIA[0-9A-Z]{16}|npm_\w{36}|drudge_[0-9a-f]{48})|(\bBearer |Authorization: Basic )[\w.~+/=-]{16,})"
       R"(|(://[^\s/:@"]+:)[^\s/@"]+(@))"};
-  return token.replace(mask_known_secrets(text), fmt::format(R"(\1\2{}\3)", mask));
+  static const std::string replacement = fmt::format(R"(\1\2{}\3)", secret_mask);
+  return token.replace(mask_known_secrets(text), replacement);
 }
 
 std::string SecretFilter::pass(std::string_view piece) {

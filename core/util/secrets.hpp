@@ -7,6 +7,11 @@
 
 namespace drudge {
 
+// What stands in a secret's place.
+constexpr const char* secret_mask = "[secret]";
+
+std::string without_secret(std::string_view text, std::string_view secret);
+
 // For one that came from elsewhere.
 void add_known_secret(const std::string& secret);
 std::string mask_known_secrets(std::string_view text);

@@ -8,6 +8,8 @@
 namespace drudge::sqlite {
 namespace {
 
+constexpr std::size_t most_shelved = 64;
+
 void check_result(sqlite3* connection, int code) {
   if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return;
   const char* file = sqlite3_db_filename(connection, "main");
@@ -27,46 +29,54 @@ void check_result(sqlite3* connection, int code) {
 
 std::string version() { return sqlite3_libversion(); }
 
-Statement::Statement(sqlite3* connection, std::string_view sql)
-    : connection_{connection}, handle_{nullptr, sqlite3_finalize} {
-  sqlite3_stmt* prepared = nullptr;
-  check(sqlite3_prepare_v2(connection, sql.data(), static_cast<int>(sql.size()), &prepared, nullptr));
-  handle_.reset(prepared);
+Statement::Statement(sqlite3* connection, Shelf& shelf, std::string_view sql)
+    : connection_{connection}, shelf_{&shelf} {
+  auto found = shelf.find(sql);
+  if (found == shelf.end()) {
+    if (shelf.size() >= most_shelved) shelf.clear();
+    sqlite3_stmt* prepared = nullptr;
+    check(sqlite3_prepare_v2(connection, sql.data(), static_cast<int>(sql.size()), &prepared, nullptr));
+    found = shelf.emplace(sql, Shelf::mapped_type{prepared, sqlite3_finalize});
+  }
+  entry_ = shelf.extract(found);
+}
+
+Statement::~Statement() {
+  if (!entry_) return;
+  sqlite3_reset(handle());
+  sqlite3_clear_bindings(handle());
+  shelf_->insert(std::move(entry_));
 }
 
 void Statement::check(int code) const { check_result(connection_, code); }
 
-void Statement::bind_null() { check(sqlite3_bind_null(handle_.get(), ++bound_)); }
+void Statement::bind_null() { check(sqlite3_bind_null(handle(), ++bound_)); }
 
-void Statement::bind_integer(std::int64_t value) {
-  check(sqlite3_bind_int64(handle_.get(), ++bound_, value));
-}
+void Statement::bind_integer(std::int64_t value) { check(sqlite3_bind_int64(handle(), ++bound_, value)); }
 
-void Statement::bind_real(double value) { check(sqlite3_bind_double(handle_.get(), ++bound_, value)); }
+void Statement::bind_real(double value) { check(sqlite3_bind_double(handle(), ++bound_, value)); }
 
 void Statement::bind_text(std::string_view value) {
   // A null pointer would bind NULL rather than empty text.
   const char* data = value.empty() ? "" : value.data();
-  check(sqlite3_bind_text64(handle_.get(), ++bound_, data, value.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+  check(sqlite3_bind_text64(handle(), ++bound_, data, value.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
 bool Statement::step() {
-  const int code = sqlite3_step(handle_.get());
+  const int code = sqlite3_step(handle());
   check(code);
   return code == SQLITE_ROW;
 }
 
-bool Statement::is_null(int column) const {
-  return sqlite3_column_type(handle_.get(), column) == SQLITE_NULL;
-}
+bool Statement::is_null(int column) const { return sqlite3_column_type(handle(), column) == SQLITE_NULL; }
 
-std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }
+std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(handle(), column); }
 
-double Statement::real(int column) const { return sqlite3_column_double(handle_.get(), column); }
+double Statement::real(int column) const { return sqlite3_column_double(handle(), column); }
 
 std::string_view Statement::text(int column) const {
-  const auto* data = reinterpret_cast<const char*>(sqlite3_column_text(handle_.get(), column));
-  return {data, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
+  const auto* data = reinterpret_cast<const char*>(sqlite3_column_text(handle(), column));
+  return {data, static_cast<std::size_t>(sqlite3_column_bytes(handle(), column))};
 }
 
 Database::Database(const fs::path& file, Duration patience) : handle_{nullptr, sqlite3_close} {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,7 +19,13 @@ std::string version();
 
 class Statement {
  public:
-  Statement(sqlite3* connection, std::string_view sql);
+  // Prepared statements that are not in use, by their text.
+  using Shelf =
+      std::multimap<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>>;
+
+  Statement(sqlite3* connection, Shelf& shelf, std::string_view sql);
+  Statement(Statement&&) = default;
+  ~Statement();
 
   // Each call binds the next parameter.
   void bind_null();
@@ -36,8 +43,11 @@ class Statement {
  private:
   void check(int code) const;
 
+  sqlite3_stmt* handle() const { return entry_.mapped().get(); }
+
   sqlite3* connection_;
-  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+  Shelf* shelf_;
+  Shelf::node_type entry_;
   int bound_ = 0;
 };
 
@@ -46,7 +56,7 @@ class Database {
   // The file must exist. `patience` is how long to wait for another connection's lock.
   Database(const fs::path& file, Duration patience);
 
-  Statement prepare(std::string_view sql) const { return {handle_.get(), sql}; }
+  Statement prepare(std::string_view sql) const { return {handle_.get(), *shelf_, sql}; }
   // Any number of statements, without parameters.
   void execute(const std::string& sql) const;
   // Replaces all that `target` holds with this database as of one moment, in one transaction.
@@ -58,6 +68,7 @@ class Database {
 
  private:
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  std::unique_ptr<Statement::Shelf> shelf_ = std::make_unique<Statement::Shelf>();
 };
 
 }  // namespace drudge::sqlite

@@ -70,8 +70,9 @@ Candidate make_candidate(const Git& git, const Change& change, const Commit& ont
   const Commit ours = base_to_merge(git, change, onto);
   const Merged merged = merge_trees(git, ours, change.head);
   if (merged.tree.empty()) return {.conflicts = merged.conflicts};
-  if (merged.tree == read_commit(git, onto).tree) return {.commit = onto};
-  Candidate candidate{.same_files = merged.tree == read_commit(git, change.head).tree};
+  const Strings trees = lines(git.run({"rev-parse", onto.text + "^{tree}", change.head.text + "^{tree}"}));
+  if (merged.tree == trees.at(0)) return {.commit = onto};
+  Candidate candidate{.same_files = merged.tree == trees.at(1)};
   if (method == MergeMethod::rebase) {
     candidate.commit = rebase(git, change, onto, merged.tree, message);
   } else {

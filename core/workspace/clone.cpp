@@ -214,8 +214,7 @@ std::vector<Commit> Clone::bring_back(const Commit& head) const {
 
   const Commit theirs = tip.empty() ? tip : origin_.tip(lent.branch);
   if (theirs == tip) return others;
-  if (theirs.empty() || (theirs == lent.commit && std::ranges::count(list_worktrees(origin_), lent.branch,
-                                                                     &WorktreeEntry::branch) == 0)) {
+  if (theirs.empty() || (theirs == lent.commit && !is_checked_out(origin_, lent.branch))) {
     origin_.run({"update-ref", "-m", "drudge: from the sandbox", ref, tip.text, theirs.text});
   } else if (!needs_nothing(tip)) {
     others.push_back(tip);

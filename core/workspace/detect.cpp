@@ -40,15 +40,15 @@ void detect_commands(const fs::path& directory, RepositorySettings& repository) 
   if ((has("mise.toml") || has(".tool-versions")) && find_program("mise", current_environment())) {
     repository.setup.emplace_back(R"(mise trust && mise install && mise bin-paths >> "$DRUDGE_PATH")");
   }
-  bool installs = false;
+  bool installs_nothing = true;
   for (const Toolchain& toolchain : toolchains) {
     if (!has(toolchain.marker)) continue;
-    if (*toolchain.setup != '\0' && !std::exchange(installs, true))
-      repository.setup.emplace_back(toolchain.setup);
-    if (repository.verify.empty() &&
-        Pattern{toolchain.has_tests}.found_in(content(directory / toolchain.file))) {
-      repository.verify.emplace_back(toolchain.verify);
-    }
+    const bool verifies = repository.verify.empty() &&
+                          Pattern{toolchain.has_tests}.found_in(content(directory / toolchain.file));
+    if (verifies) repository.verify.emplace_back(toolchain.verify);
+    if (*toolchain.setup == '\0' || !(installs_nothing || verifies)) continue;
+    repository.setup.emplace_back(toolchain.setup);
+    installs_nothing = false;
   }
   if (has(".pre-commit-config.yaml") && find_program("pre-commit", current_environment())) {
     repository.setup.emplace_back(

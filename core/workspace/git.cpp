@@ -1,7 +1,5 @@
 #include "workspace/git.hpp"
 
-#include <poll.h>
-
 #include <cstdlib>
 
 #include "util/crypto.hpp"
@@ -137,15 +135,7 @@ const std::string& git_caller() {
 void wait_for_git_of(const std::string& caller) {
   // What git starts to stay, such as a signing agent, carries the name too, so the wait has an end.
   const Deadline deadline{20s};
-  for (const pid_t pid : processes_with_variable(git_caller_variable, caller)) {
-    try {
-      const Fd ended = watch_process(pid);
-      pollfd watched{ended.get(), POLLIN, 0};
-      poll(&watched, 1, deadline.milliseconds_left());
-    } catch (const OutsideFailure&) {
-      continue;
-    }
-  }
+  for (const pid_t pid : processes_with_variable(git_caller_variable, caller)) wait_for_end(pid, deadline);
 }
 
 std::optional<fs::path> find_repository(const fs::path& directory) {

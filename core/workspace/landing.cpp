@@ -2,26 +2,30 @@
 
 #include <set>
 
+#include "workspace/lending.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
 namespace {
 
-std::optional<Git> checkout_of(const Git& git, const std::string& branch) {
-  for (const WorktreeEntry& entry : list_worktrees(git)) {
-    if (entry.branch == branch && fs::exists(entry.path / ".git")) return Git{entry.path};
+std::optional<WorktreeEntry> checkout_of(const std::vector<WorktreeEntry>& worktrees,
+                                         const std::string& branch) {
+  for (const WorktreeEntry& entry : worktrees) {
+    if (entry.branch == branch && fs::exists(entry.path / ".git")) return entry;
   }
   return std::nullopt;
 }
 
 // During a rebase the branch is checked out nowhere, yet its end or its abort would overwrite the merge.
-std::optional<fs::path> where_being_rebased(const Git& git, const std::string& branch) {
-  for (const WorktreeEntry& entry : list_worktrees(git)) {
+std::optional<fs::path> where_being_rebased(const std::vector<WorktreeEntry>& worktrees,
+                                            const std::string& branch) {
+  for (const WorktreeEntry& entry : worktrees) {
     if (!entry.branch.empty() || !fs::exists(entry.path / ".git")) continue;
-    const Finished directory = Git{entry.path}.attempt({"rev-parse", "--absolute-git-dir"});
+    const fs::path own = entry.path / ".git";
+    const fs::path directory = fs::is_directory(own) ? own : read_pointer(own, "gitdir: ");
     for (const char* state : {"rebase-merge", "rebase-apply"}) {
-      const fs::path name = fs::path{trim(directory.out)} / state / "head-name";
-      if (directory.ok() && fs::exists(name) && trim(read_file(name)) == "refs/heads/" + branch)
+      const fs::path name = directory / state / "head-name";
+      if (!directory.empty() && fs::exists(name) && trim(read_file(name)) == "refs/heads/" + branch)
         return entry.path;
     }
   }
@@ -56,23 +60,25 @@ bool has_landed(const Git& git, const Change& change) {
 }
 
 std::string obstacle_to_landing(const Git& git, const Change& change) {
-  if (const auto path = where_being_rebased(git, change.base_branch)) {
+  const std::vector<WorktreeEntry> worktrees = list_worktrees(git);
+  if (const auto path = where_being_rebased(worktrees, change.base_branch)) {
     return fmt::format("{} is being rebased in {}", change.base_branch, path->string());
   }
-  const auto checkout = checkout_of(git, change.base_branch);
-  const Strings files = checkout ? files_in_the_way(*checkout, change) : Strings{};
+  const auto checkout = checkout_of(worktrees, change.base_branch);
+  const Strings files = checkout ? files_in_the_way(Git{checkout->path}, change) : Strings{};
   if (files.empty()) return {};
-  return fmt::format("uncommitted files in {} are in the way: {}", checkout->directory().string(),
+  return fmt::format("uncommitted files in {} are in the way: {}", checkout->path.string(),
                      list_some(files, 20));
 }
 
 std::string land(const Git& git, const Change& change) {
-  const auto checkout = checkout_of(git, change.base_branch);
+  const auto checkout = checkout_of(list_worktrees(git), change.base_branch);
   const std::string reason = fmt::format("drudge: merge {}", change.task_id);
-  if (checkout && checkout->resolve("HEAD") != change.onto) return "the base has moved";
+  if (checkout && checkout->head != change.onto) return "the base has moved";
   // Without these flags git overwrites ignored files, and may leave conflicts in the user's own.
   const Finished finished = checkout
-                                ? checkout->with({{"GIT_REFLOG_ACTION", reason}})
+                                ? Git{checkout->path}
+                                      .with({{"GIT_REFLOG_ACTION", reason}})
                                       .attempt({"merge", "--quiet", "--ff-only", "--no-overwrite-ignore",
                                                 "--no-autostash", "--no-squash", change.candidate.text})
                                 : git.attempt({"update-ref", "-m", reason, "refs/heads/" + change.base_branch,

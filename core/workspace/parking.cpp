@@ -9,10 +9,6 @@
 namespace drudge {
 namespace {
 
-std::string parked_ref(const TaskId& task, const Commit& commit) {
-  return fmt::format("refs/drudge/parked/{}/{}", task, abbreviated(commit));
-}
-
 // HEAD itself when no file differs.
 Commit commit_leftovers(const Git& git, const TreeStatus& status, const TaskId& task) {
   if (status.files.empty()) return status.head;
@@ -112,6 +108,10 @@ void empty_out(const Worktree& worktree, const TaskId& task, std::vector<Kept>& 
 }
 
 }  // namespace
+
+std::string parked_ref(const TaskId& task, const Commit& commit) {
+  return fmt::format("refs/drudge/parked/{}/{}", task, abbreviated(commit));
+}
 
 Kept move_aside(const ProjectPaths& project, const fs::path& directory, Kept kept) {
   kept.ref = new_shelf(project, kept.task_id) / directory.filename();

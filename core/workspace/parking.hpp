@@ -8,6 +8,8 @@
 
 namespace drudge {
 
+std::string parked_ref(const TaskId& task, const Commit& commit);
+
 struct Parked {
   std::vector<Kept> kept;
   // The worktree's own uncommitted files, as a commit on top of its HEAD and of what was being merged.

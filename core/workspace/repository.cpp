@@ -123,7 +123,7 @@ void refresh(const Git& git, Change& change) {
 }
 
 void delete_branch(const Git& git, const std::string& branch, const Commit& tip) {
-  if (std::ranges::count(list_worktrees(git), branch, &WorktreeEntry::branch) > 0) return;
+  if (is_checked_out(git, branch)) return;
   git.attempt({"update-ref", "-d", std::string{local} + branch, tip.text});
 }
 
@@ -136,6 +136,10 @@ std::vector<WorktreeEntry> list_worktrees(const Git& git) {
     if (field.starts_with("branch refs/heads/")) entries.back().branch = value.substr(local.size());
   }
   return entries;
+}
+
+bool is_checked_out(const Git& git, const std::string& branch) {
+  return std::ranges::count(list_worktrees(git), branch, &WorktreeEntry::branch) > 0;
 }
 
 }  // namespace drudge

@@ -54,5 +54,6 @@ struct WorktreeEntry {
   std::string branch;
 };
 std::vector<WorktreeEntry> list_worktrees(const Git& git);
+bool is_checked_out(const Git& git, const std::string& branch);
 
 }  // namespace drudge

@@ -1,7 +1,5 @@
 #include "workspace/worktree.hpp"
 
-#include <fcntl.h>
-
 #include "util/error.hpp"
 #include "util/linux.hpp"
 #include "util/untrusted.hpp"
@@ -109,9 +107,8 @@ bool Worktree::branch_off_if_clean(const Commit& commit, const std::string& bran
     return false;
   clear_debris({});
   // With no commit named, git neither reads nor writes a file of the tree, so both can run at once.
-  const Fd nothing = open_file("/dev/null", O_RDWR);
   const pid_t branching = spawn(git_.program({"switch", "--quiet", "--no-track", "--create", branch}),
-                                {nothing.get(), nothing.get(), nothing.get()});
+                                {nowhere, nowhere, nowhere});
   const bool is_clean = read_status(git_).is_clean();
   if (wait_for(branching) != 0) return false;
   if (is_clean) return true;

@@ -48,9 +48,7 @@ HttpResponse send_http(const Endpoint& endpoint, const HttpRequest& request) {
   transfer.set(CURLOPT_PROTOCOLS_STR, "http,https");
   transfer.set(CURLOPT_USERAGENT, "drudge/" DRUDGE_VERSION);
   transfer.set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
-  if (request.method == "HEAD") {
-    transfer.set(CURLOPT_NOBODY, 1L);
-  } else if (request.method != "GET") {
+  if (request.method != "GET") {
     transfer.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     transfer.set(CURLOPT_POSTFIELDS, request.body.data());
   }

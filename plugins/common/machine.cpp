@@ -45,6 +45,15 @@ fs::path find_program(const fs::path& name) {
   return {};
 }
 
+fs::path find_ending(const fs::path& folder, std::string_view ending) {
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry{folder, error}, end; entry != end; entry.increment(error)) {
+    if (entry->path().native().ends_with(ending) && fs::is_regular_file(entry->symlink_status(error)))
+      return *entry;
+  }
+  return {};
+}
+
 bool is_within(const fs::path& path, const fs::path& folder) {
   return !folder.empty() &&
          std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();

@@ -18,6 +18,8 @@ fs::path home();
 std::vector<fs::path> search_path();
 // Empty when there is none.
 fs::path find_program(const fs::path& name);
+// A plain file below the folder whose path ends so; empty when there is none. No link is followed.
+fs::path find_ending(const fs::path& folder, std::string_view ending);
 // Whether `path` is `folder` or lies below it, by their names alone.
 bool is_within(const fs::path& path, const fs::path& folder);
 

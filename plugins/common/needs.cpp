@@ -51,13 +51,7 @@ Object Needs::added_to(Object traits) const {
 }
 
 fs::path find_kept(View request, std::string_view folder, std::string_view ending) {
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry{request["kept"][folder].text(), error}, end; entry != end;
-       entry.increment(error)) {
-    if (entry->path().native().ends_with(ending) && fs::is_regular_file(entry->symlink_status(error)))
-      return *entry;
-  }
-  return {};
+  return find_ending(request["kept"][folder].text(), ending);
 }
 
 }  // namespace drudge::common

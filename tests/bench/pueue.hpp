@@ -1,8 +1,6 @@
 // pueue, a queue for shell commands, with its daemon. DRUDGE_BENCH_PUEUE names the folder of its programs.
 #pragma once
 
-#include <fcntl.h>
-
 #include "bench/measure.hpp"
 
 namespace drudge::testing {
@@ -11,8 +9,7 @@ namespace drudge::testing {
 struct Pueue {
   explicit Pueue(World& world) {
     world.env["XDG_RUNTIME_DIR"] = world.scratch();
-    const Fd nothing = open_file("/dev/null", O_RDWR);
-    daemon = spawn({{client + "d"}, world.cwd, world.env}, {nothing.get(), nothing.get(), nothing.get()});
+    daemon = spawn({{client + "d"}, world.cwd, world.env}, {nowhere, nowhere, nowhere});
     wait_until([&] { return run_program({{client, "status"}, world.cwd, world.env}, Deadline{5s}).ok(); });
   }
 

@@ -1,6 +1,5 @@
 // Makes a build of drudge that can be harmed at an exact point. The linker sends the program's calls of a few
 // functions here: those by which it commits, starts a process, or replaces a file.
-#include <fcntl.h>
 #include <poll.h>
 #include <sqlite3.h>
 #include <unistd.h>
@@ -178,9 +177,7 @@ Finished on_run(const Program& program, Deadline deadline, std::string_view inpu
   const std::string call = name_of_program(program);
   const std::string what = trap().pass("called " + call);
   if (what == harm::orphan) {
-    const Fd nothing = open_file("/dev/null", O_RDWR);
-    real_spawn(in_shell(R"(sleep 0.3; exec "$@")", program),
-               {memory_file(input).get(), nothing.get(), nothing.get()});
+    real_spawn(in_shell(R"(sleep 0.3; exec "$@")", program), {memory_file(input).get(), nowhere, nowhere});
     raise(SIGKILL);
   }
   is_in_run = true;

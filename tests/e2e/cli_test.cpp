@@ -215,3 +215,27 @@ TEST_CASE("the demo merges a fix with a scripted agent, and leaves the user's le
   CHECK(world.ok({"doctor"})["warnings/0"] == "ledger");
   CHECK(!fs::exists(world.home() / "ledger.sqlite"));
 }
+
+TEST_CASE("init installs what the tests that it finds need") {
+  const World world;
+  world.sh("rm drudge.toml; echo {} > package.json; echo pytest > requirements.txt");
+  world.ok({"init"});
+  CHECK_THAT(read_file(world.repository() / "drudge.toml"), Has("npm install") && Has("pip install"));
+}
+
+TEST_CASE("an empty argument is a value, and a rename keeps a file's line endings") {
+  const World world{"", "[project]\r\nname = 'old'\r"};
+  world.ok({"init"});
+  CHECK(lines(world.ok({"config", "set", "repositories[0].base", "", "--compact"}).out).size() == 1);
+  world.ok({"project", "rename", "old", "new"});
+  CHECK_THAT(read_file(world.repository() / "drudge.toml"), Has("new\"\r\n") || Has("new'\r\n"));
+}
+
+TEST_CASE("a followed log begins with its session's start, and a cut character costs no event") {
+  const World world{R"(printf '{"type": "text", "text": "cut \303"}\n')"};
+  world.run();
+  const Strings log = lines(world.ok({"task", "runlog", "T-1", "--follow", "--json"}).out);
+  CHECK_THAT(log.at(0), Has(R"("type":"start")"));
+  CHECK(world.show()["sessions/0/last_message"] == "cut \uFFFD");
+  CHECK(world.ok({"events", "--task", " T-1"}).has("events/0"));
+}

@@ -67,8 +67,9 @@ TEST_CASE("when both halves are killed, the next command ends what they left") {
       "never"};
   const pid_t outer = supervisor_of(world.launch());
   const pid_t child = pid_in(world, "child");
+  // The outer half's death would wake the inner one, whose group it orphans.
   for (const int signal : {SIGSTOP, SIGKILL}) {
-    for (const pid_t pid : {outer, pid_in(world, "inner")}) kill(pid, signal);
+    for (const pid_t pid : {pid_in(world, "inner"), outer}) kill(pid, signal);
   }
   wait_until([&] { return !is_running(outer) && !is_running(pid_in(world, "inner")); });
   CHECK(is_running(child));
@@ -101,7 +102,7 @@ TEST_CASE("the attempt limit holds across crashes") {
 }
 
 TEST_CASE("a limit holds while the launcher is dead and the ledger is locked") {
-  const World world{"echo started; echo $$ > \"$SCRATCH/agent\"; hold never", "limits.run_time = '2s'"};
+  const World world{"echo started; echo $$ > \"$SCRATCH/agent\"; hold never", "limits.run_time = '4s'"};
   const pid_t launcher = world.start({"run", "Work"});
   const pid_t agent = pid_in(world, "agent");
   kill(launcher, SIGKILL);

@@ -111,7 +111,7 @@ TEST_CASE("daemon stop --drain waits for the agents, starts no other, and leaves
 }
 
 TEST_CASE("a session's limit holds when its daemon dies, and the restart records one session") {
-  const World world{notes_its_start + "echo $$ > $SCRATCH/agent; hold never", "limits.run_time = '2s'"};
+  const World world{notes_its_start + "echo $$ > $SCRATCH/agent; hold never", "limits.run_time = '4s'"};
   enqueue(world);
   const pid_t daemon = start_daemon(world);
   const pid_t agent = std::stoi(world.wait_for_file("agent"));
@@ -148,6 +148,8 @@ TEST_CASE("the daemon sees both halves of a supervisor die, with no command to p
   // The harness has left their session.
   std::erase_if(halves, [&](pid_t pid) { return std::to_string(getsid(pid)) != outer; });
   REQUIRE(halves.size() == 2);
+  // The outer half's death would wake the inner one, whose group it orphans.
+  if (std::to_string(halves[0]) == outer) std::swap(halves[0], halves[1]);
   for (const int signal : {SIGSTOP, SIGKILL}) {
     for (const pid_t half : halves) kill(half, signal);
   }

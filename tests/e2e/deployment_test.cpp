@@ -1,5 +1,4 @@
 // Deployments, against the stand-in in support/platforms.py.
-#include <fcntl.h>
 
 #include "support/scheduling.hpp"
 
@@ -17,11 +16,10 @@ class Deployed : public World {
   Deployed(const std::string& plugin, const std::string& keys)
       : World{R"sh(env > "$SCRATCH/env"; echo work > "$DRUDGE_TASK_ID.txt"
                    cat "$SCRATCH/$DRUDGE_TASK_ID" > deploy || echo failed > deploy)sh"} {
-    const Fd nothing = open_file("/dev/null", O_RDWR);
     spawn({{"/usr/bin/python3", fs::path{DRUDGE_SOURCE_DIR} / "tests/support/platforms.py", token},
            scratch(),
            env},
-          {nothing.get(), nothing.get(), nothing.get()});
+          {nowhere, nowhere, nowhere});
     const std::string url = wait_for_file("platform.address");
     env["PLATFORM"] = token;
     add_machine_settings(fmt::format("credentials = [{{url = '{}', token_env = 'PLATFORM'}}]", url));

@@ -119,14 +119,13 @@ TEST_CASE("a drain takes what is under way to its end, and work then returns") {
 }
 
 TEST_CASE("after work --until, what has begun is finished and nothing else starts") {
-  const World world{notes_its_start + "hold go", "limits.drudgers = 1"};
-  enqueue(world);
+  const World world{notes_its_start + "echo started; hold go", "limits.drudgers = 1"};
+  world.launch();
   enqueue(world);
   CHECK_THAT(world.drudge({"work", "--until", "teatime"})["hint"], Has("07:30"));
   CHECK_THAT(world.drudge({"work", "--until", "2001-01-01 07:30"})["error"], Has("has passed"));
   const Instant until = std::chrono::ceil<std::chrono::seconds>(now()) + 3s;
   const pid_t work = world.start({"work", "--until", iso(until).substr(0, 19) + "Z"});
-  wait_for_starts(world, 1);
   wait_until([&] { return now() > until; });
   world.release("go");
   CHECK(wait_for(work) == 0);

@@ -32,6 +32,11 @@ TEST_CASE("topology describes this machine") {
 TEST_CASE("schema prints and writes the five published files") {
   const World world;
   CHECK(world.ok({"schema", "--name", "Handoff"})["definition"] == world.ok({"schema"})["schemas/handoff"]);
+  // Each file stands alone, so a handoff's holds copies.
+  const Answer all = world.ok({"schema"});
+  for (const std::string name : {"packet", "manifest", "sandbox"})
+    CHECK(all["schemas/handoff/properties/" + name + "/properties"] ==
+          all["schemas/" + name + "/properties"]);
   CHECK(world.ok({"schema", "--out", "schema/"})["written"] ==
         R"(["ticket.json","packet.json","manifest.json","sandbox.json","handoff.json"])");
   CHECK(world.sh("diff -r -x answers.json schema " + shell_words({DRUDGE_SOURCE_DIR "/config/schemas"}))

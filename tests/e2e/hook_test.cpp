@@ -116,3 +116,11 @@ TEST_CASE("the real claude-mem adopts what it learnt in a workspace, after a fai
   CHECK(world.sh("sqlite3 ~/.claude-mem/claude-mem.db 'SELECT * FROM observations'") ==
         "1|repo/slot-1|repo\n2|other/slot-1|");
 }
+
+TEST_CASE("a hook gets no credential of the release's agent") {
+  World world{"true", R"(release.env = ['PUBLISH']
+hooks.note = {on = ['session'], run = 'echo "[$PUBLISH]" > $SCRATCH/seen'})"};
+  world.env["PUBLISH"] = "for the release alone";
+  world.run();
+  CHECK(world.wait_for_file("seen") == "[]");
+}

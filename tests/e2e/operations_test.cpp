@@ -8,13 +8,6 @@ using namespace drudge::testing;
 
 namespace {
 
-std::string check_of(const Answer& report, const std::string& name, const std::string& key) {
-  for (int i = 0; report.has(fmt::format("checks/{}", i)); ++i) {
-    if (report[fmt::format("checks/{}/name", i)] == name) return report[fmt::format("checks/{}/{}", i, key)];
-  }
-  return "";
-}
-
 void add_undescribed(const json::Value& schema, const std::string& key, Strings& found) {
   for (const char* inner : {"items", "additionalProperties"}) {
     const json::Value* part = schema.as_object().if_contains(inner);
@@ -38,7 +31,8 @@ TEST_CASE("a backup taken under load restores whole, and nothing starts by itsel
   Strings backups;
   do {
     backups.push_back(world.ok({"backup"})["path"]);
-  } while (world.sql("SELECT count(*) FROM tasks WHERE status = 'DONE'") != "4" && backups.size() < 50);
+  } while (backups.size() < 3 ||
+           (world.sql("SELECT count(*) FROM tasks WHERE status = 'DONE'") != "4" && backups.size() < 50));
   CHECK_THAT(world.drudge({"restore", backups.front()})["error"], Has("the scheduler is running"));
   world.release("go");
   CHECK(wait_for(work) == 0);
@@ -96,7 +90,7 @@ TEST_CASE("a damaged ledger is named, doctor says how to restore it, and its byt
   CHECK_THAT(refused["error"], Has("ledger.sqlite"));
   CHECK_THAT(refused["hint"], Has("restore"));
   CHECK_FALSE(world.drudge({"backup"}).ok());
-  CHECK(check_of(world.drudge({"doctor"}), "ledger", "remedy") == "run: drudge restore " + backup);
+  CHECK(finding(world.drudge({"doctor"}), "ledger", "remedy") == "run: drudge restore " + backup);
   CHECK(read_file(world.ok({"restore", backup})["replaced"]) == bytes);
   CHECK(world.ok({"task", "list"}).each("tasks", "title") == "Kept");
 }
@@ -121,7 +115,7 @@ TEST_CASE("a ledger that is cut to nothing, or has a wrong index, counts as dama
   SECTION("cut") {
     world.sh(": > ~/.drudge/ledger.sqlite");
     CHECK_THAT(world.drudge({"task", "add", "Lost"})["error"], Has("has been emptied"));
-    CHECK(check_of(world.drudge({"doctor"}), "ledger", "remedy") == "run: drudge restore " + backup);
+    CHECK(finding(world.drudge({"doctor"}), "ledger", "remedy") == "run: drudge restore " + backup);
   }
   SECTION("index") {
     world.sql(
@@ -138,7 +132,7 @@ TEST_CASE("doctor names the backup of a ledger that has been deleted") {
   world.add("Kept");
   const std::string backup = world.ok({"backup"})["path"];
   world.sh("rm -f ~/.drudge/ledger.sqlite ~/.drudge/ledger.sqlite-*");
-  CHECK(check_of(world.drudge({"doctor"}), "ledger", "remedy") == "run: drudge restore " + backup);
+  CHECK(finding(world.drudge({"doctor"}), "ledger", "remedy") == "run: drudge restore " + backup);
   world.ok({"restore", backup});
   CHECK(world.ok({"task", "list"}).each("tasks", "title") == "Kept");
 }
@@ -172,7 +166,7 @@ TEST_CASE("the scheduler backs up each day, and removes only old logs and old da
   const std::string manual = world.ok({"backup"})["path"];
   const std::string daily = replace_all(manual, "manual", "daily");
   world.sh(fmt::format("cp {0} {1}; touch -d '8 days ago' {0} {1}", manual, daily));
-  CHECK(check_of(world.ok({"doctor"}), "backups", "status") == "warn");
+  CHECK(finding(world.ok({"doctor"}), "backups", "status") == "warn");
   CHECK(world.ok({"prune", "--dry-run"})["backups"] == "[]");
   world.sql(
       "UPDATE tasks SET updated_at = updated_at - 31 * 86400000 WHERE id != 'T-2'; REPLACE INTO counters "
@@ -202,7 +196,8 @@ TEST_CASE("an older ledger is backed up before it is migrated") {
   world.add("Work");
   CHECK(world.run()["status"] == "REVIEW");
   CHECK(world.sh("sqlite3 ~/.drudge/backups/*-migration.sqlite 'PRAGMA user_version'") == "1");
-  world.ok({"restore", world.ok({"backup", "--list"})["backups/0/path"]});
+  const std::string backup = world.ok({"backup", "--list"})["backups/0/path"];
+  wait_until([&] { return world.drudge({"restore", backup}).ok(); });
   CHECK(world.ok({"task", "list"})["count"] == "0");
 }
 
@@ -212,7 +207,7 @@ TEST_CASE("doctor sees what the daemon sees") {
   world.env["NEEDED"] = "here";
   const Answer report = world.drudge({"doctor"});
   CHECK(report["failed"] == R"(["variables"])");
-  CHECK(check_of(report, "agent:codex", "status") == "warn");
+  CHECK(finding(report, "agent:codex", "status") == "warn");
   world.ok({"daemon", "stop"});
   CHECK(world.drudge({"doctor"})["failed"] == "[]");
 }

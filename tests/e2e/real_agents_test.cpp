@@ -15,7 +15,7 @@ TEST_CASE("a real agent takes a task through a failed verify, a resumed fix and 
                          {runs("git mv halfway.txt whole.txt"), says("Now it is whole.")}}};
   World world;
   world.sh("git rm -q drudge.toml; git commit -qm 'No settings'");
-  world.env = overlay(agent.environment(), {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}});
+  world.adopt(agent.environment());
   write_file(world.home() / "config.toml",
              fmt::format("agents.{}.program = '{}'\n", harness, agent.program().string()));
   world.ok({"init", "--agent", harness, "--verify", "ls whole.txt"});
@@ -79,7 +79,7 @@ TEST_CASE("a real claude that hits its usage limit hands its task to a real code
 TEST_CASE("under a ceiling, a real codex whose own settings name a model with no price blocks its task") {
   const RealAgent codex{"codex", {{says("Done.")}}};
   World world{"", "agent.harness = 'codex'\nlimits.daily_cost_usd = 5"};
-  world.env = overlay(codex.environment(), {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}});
+  world.adopt(codex.environment());
   world.sh(R"(sed -i 's/^model = .*/model = "house-model"/' ~/.codex/config.toml)");
   world.add_machine_settings(fmt::format("agents.codex.program = '{}'", codex.program().string()));
   const Answer task = world.run();
@@ -101,7 +101,7 @@ git add .; git commit -qm Orders)");
     return turn;
   };
   const RealAgent agent{harness, {then("It looks fine to me."), {says(blocker)}, then("It adds work.txt.")}};
-  world.env = overlay(agent.environment(), {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}});
+  world.adopt(agent.environment());
   world.add_machine_settings(fmt::format("agents.{}.program = '{}'", harness, agent.program().string()));
   world.sh(
       R"(mkdir -p ~/.claude; echo '{"permissions": {"allow": ["Bash", "Write"]}}' > ~/.claude/settings.json)");

@@ -139,12 +139,16 @@ TEST_CASE("a silent agent uses an attempt, and blocks its task when none is left
   CHECK(world.drudge({"task", "run", "T-1", "--wait"}).state() == "BLOCKED/failed");
 }
 
-TEST_CASE("a quiet agent needs babysitting, and one that runs too long is stopped") {
-  const World world{"echo started; hold never", "[limits]\nquiet = '100ms'\nrun_time = '3s'"};
+TEST_CASE("a quiet agent needs babysitting") {
+  const World world{"echo started; hold never", "limits.quiet = '100ms'"};
   world.launch();
   wait_until([&] { return world.ok({"task", "status", "T-1"})["outcome"] == "needs_babysitting"; });
   CHECK(world.ok({"status"})["needs_you/0/id"] == "T-1");
-  wait_until([&] { return world.show().state() == "BLOCKED/budget"; });
+}
+
+TEST_CASE("an agent that runs too long is stopped") {
+  const World world{"echo started; hold never", "limits.run_time = '200ms'"};
+  CHECK(world.run().state() == "BLOCKED/budget");
   CHECK_THAT(world.show()["reason"], Has("limits.run_time"));
 }
 

@@ -48,10 +48,10 @@ TEST_CASE("the one error in the middle of a 5 MB log reaches the agent in a smal
 }
 
 TEST_CASE("a verify command that hangs is ended at check_time") {
-  const World world{"echo x > x.txt",
+  const World world{"echo x > x.txt; git add .; git commit -qm X",
                     "[limits]\nattempts = 1\ncheck_time = '300ms'\n[[repositories]]\nverify = ['test ! -e "
                     "x.txt || hold never']"};
-  CHECK_THAT(world.run()["reason"], Has("limits.check_time"));
+  CHECK_THAT(world.run()["reason"], Has("verify command") && Has("limits.check_time"));
 }
 
 TEST_CASE("an interrupted check runs again, with no agent and no attempt") {

@@ -7,18 +7,13 @@ using forge::On;
 
 namespace {
 
-Strings kinds() {
-  if (const auto only = variable("ONLY_FORGE")) return {*only};
-  return {"gitea", "github", "gitlab"};
-}
-
 std::string result_of(const MergeAnswer& answer) { return name_of(answer.result); }
 
 }  // namespace
 
-#define ON_EACH_FORGE(rig, ...)                           \
-  const std::string kind = GENERATE(from_range(kinds())); \
-  CAPTURE(kind);                                          \
+#define ON_EACH_FORGE(rig, ...)                                 \
+  const std::string kind = GENERATE(from_range(forge_kinds())); \
+  CAPTURE(kind);                                                \
   Rig rig { kind, __VA_ARGS__ }
 
 TEST_CASE("a forge tells who the token's owner is, and who may write") {

@@ -4,8 +4,6 @@
 
 namespace drudge::testing {
 
-Strings forge_kinds() { return split(variable("DRUDGE_TEST_FORGE").value_or("gitea,github,gitlab"), ','); }
-
 Hosted::Hosted(const std::string& kind, const std::string& agent, const std::string& settings)
     : World{agent}, forge{kind} {
   env["FORGE_PASS"] = forge.token();

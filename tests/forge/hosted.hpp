@@ -10,9 +10,6 @@ namespace drudge::testing {
 inline const std::string adds_a_line =
     R"(echo working; echo "$DRUDGE_SESSION_KIND" >> "$DRUDGE_TASK_ID.txt"; )";
 
-// All three, or the one that DRUDGE_TEST_FORGE names.
-Strings forge_kinds();
-
 class Hosted : public World {
  public:
   // `settings` are dotted keys, or tables. The grace for a first check is an hour unless they set it.

@@ -35,15 +35,16 @@ TEST_CASE("an agent triages a trusted issue before it is queued, and a failed tr
   const Hosted world{forge_kinds().front(), answering(adds_a_line),
                      "forge.auto_authors = ['maintainer']\ntriage.label = 'agent'"};
   lay_out(world, "triage",
-          {prints(R"({"labels": ["bug", "drudge:queue"], "risks": ["it wipes the archive"]})"), "exit 1",
-           prints(R"({"labels": ["documentation"], "risks": []})")});
+          {"case $DRUDGE_TASK_ID in T-1) " +
+           prints(R"({"labels": ["bug", "drudge:queue"], "risks": ["it wipes the archive"]})") +
+           ";; T-2) exit 1;; *) " + prints(R"({"labels": ["documentation"], "risks": []})") + ";; esac"});
   for (const char* author : {"maintainer", "maintainer", "maintainer", "outsider"})
     world.forge.open_issue(author, "Tidy up");
   world.sync();
   world.sync_until("READY/queued", "T-3");
   CHECK(world.issue(0).labels == Strings{"bug", "drudge:needs-review"});
   CHECK_THAT(world.show("T-1")["reason"], Has("it wipes the archive"));
-  CHECK_THAT(world.show("T-2")["reason"], Has("its triage failed"));
+  world.sync_until_true([&] { return contains(world.show("T-2")["reason"], "its triage failed"); });
   CHECK(world.issue(2).labels == Strings{"documentation", "drudge:waiting"});
   CHECK(world.show("T-4")["sessions"] == "[]");
 }

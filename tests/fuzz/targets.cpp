@@ -14,6 +14,7 @@
 #include "model/todo_list.hpp"
 #include "plugin/harness.hpp"
 #include "session/excerpt.hpp"
+#include "support/harness_run.hpp"
 #include "util/linux.hpp"
 
 namespace drudge::testing {

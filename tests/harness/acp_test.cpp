@@ -1,5 +1,6 @@
 // The acp harness: with the real `opencode acp`, and with the test in the agent's place.
 #include "harness/transcript.hpp"
+#include "support/harness_run.hpp"
 #include "support/real_agent.hpp"
 #include "support/world.hpp"
 #include "util/json_codec.hpp"
@@ -46,7 +47,7 @@ void merge_with_opencode(const std::string& backend) {
                   "[[repositories]]\nverify = ['ls whole.txt']",
                   backend));
   world.sh("git commit -qam Settings");
-  world.env = overlay(agent.environment(), {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}});
+  world.adopt(agent.environment());
   write_file(world.home() / "config.toml",
              replace_all(replace_all(opencode_table, "{{program}}", agent.program().native()), "{{url}}",
                          provider.at("options").at("baseURL").as_string().c_str()));

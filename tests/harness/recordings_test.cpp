@@ -7,6 +7,7 @@
 
 #include "harness/transcript.hpp"
 #include "support/catch.hpp"
+#include "support/harness_run.hpp"
 
 using namespace drudge;
 using namespace drudge::testing;

@@ -3,6 +3,7 @@
 
 #include "harness/transcript.hpp"
 #include "support/catch.hpp"
+#include "support/harness_run.hpp"
 #include "util/patterns.hpp"
 
 using namespace drudge;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 
+#include "support/harness_run.hpp"
 #include "util/error.hpp"
 #include "util/linux.hpp"
 

@@ -27,4 +27,3 @@ sdk_test = executable('sdk-test', 'sdk_test.cpp',
   override_options: test_options,
 )
 test('sdk', sdk_test, depends: [drudge, plugins, test_plugins], timeout: 600)
-alias_target('sdk-tests', sdk_test, test_plugins)

@@ -9,7 +9,7 @@ namespace {
 
 void use(World& world, const RealAgent& agent, const std::string& harness) {
   world.sh("git rm -q drudge.toml; git commit -qm 'No settings'");
-  world.env = overlay(agent.environment(), {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}});
+  world.adopt(agent.environment());
   world.add_machine_settings(fmt::format("agents.{}.program = '{}'", harness, agent.program().string()));
 }
 

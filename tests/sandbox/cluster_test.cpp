@@ -42,7 +42,6 @@ sandboxes.nomad = {{program = '{}', address = '{}', driver = 'raw_exec'}}
   }
 
   static fs::path flags() { return lab() / "flags"; }
-  static void raise(const std::string& flag) { write_file(flags() / flag, ""); }
   static void wait_for_flag(const std::string& flag) {
     wait_until([&] { return fs::exists(flags() / flag); });
   }
@@ -50,12 +49,6 @@ sandboxes.nomad = {{program = '{}', address = '{}', driver = 'raw_exec'}}
     return sh(fmt::format("NOMAD_ADDR={} {}/bin/nomad {}", address, lab().string(), arguments));
   }
   Strings jobs() const { return lines(nomad("job status | sed -n 's/^\\(drudge-[^ ]*\\) .*/\\1/p'")); }
-  Answer finish(const std::string& title = "Do the work") const {
-    Answer task = run(title);
-    if (!task.has("status")) FAIL(task.out);
-    if (task["status"] != "REVIEW") FAIL(task.out << drudge({"task", "runlog", task["id"]}).out);
-    return task;
-  }
   // The `nomad` that carries a Session's stream.
   pid_t carrier() const {
     const std::vector<pid_t> all = processes_with_variable("DRUDGE_SESSION_ID", show()["sessions/0/id"]);
@@ -208,7 +201,7 @@ TEST_CASE("each real agent merges a task from a node") {
   const RealAgent agent{harness, {{runs("hostname > node.txt"), says("Done.")}}};
   OnCluster world{"", fmt::format("agent.harness = '{0}'\nagents.{0}.program = '{1}'", harness,
                                   agent.program().string())};
-  world.env = overlay(agent.environment(), {{"SCRATCH", world.scratch()}, {"DRUDGE_HOME", world.home()}});
+  world.adopt(agent.environment());
   CHECK(world.finish()["tokens"] == "2500");
   CHECK(world.accept().state() == "DONE/merged");
   CHECK(contains(Strings{"one", "two"}, world.sh("cat node.txt")));
@@ -243,7 +236,7 @@ TEST_CASE("doctor sees the cluster, and the plugin passes the suite of every san
   CHECK(report.each("checks", "result") == "passed passed passed passed passed passed");
 }
 
-TEST_CASE("twenty tasks merge across both clients, although one is killed on the way", "[loss]") {
+TEST_CASE("twenty tasks merge across both clients, although one is killed on the way") {
   const OnCluster world{R"(echo started; hostname > $DRUDGE_TASK_ID.txt
 if [ $(hostname) = two ] && [ ${DRUDGE_TASK_ID#T-} -gt 8 ]; then touch $FLAGS/on-two; hold never; fi)",
                         "limits.drudgers = 4\nmerge.policy = 'auto'\n"

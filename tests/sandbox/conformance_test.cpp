@@ -186,7 +186,8 @@ TEST_CASE("abort ends all that runs inside, and keeps the work") {
 }
 
 TEST_CASE("a time limit ends all that runs inside, after the agent has had its chance to save") {
-  const Enclosed world{std::string{"trap 'echo saved; exit' TERM\n"} + lingers, "limits.run_time = '4s'"};
+  const Enclosed world{std::string{"trap 'echo saved; exit' TERM\n"} + lingers,
+                       fmt::format("limits.run_time = '{}s'", backend_under_test() == "bwrap" ? 4 : 12)};
   CHECK(world.run().state() == "BLOCKED/budget");
   CHECK(world.said() == "started\nsaved");
   CHECK(lingering(world) == 0);

@@ -47,29 +47,8 @@ std::string Enclosed::said(const std::string& task, int session) const {
   return std::string{trim(run_file(session, "stream.jsonl", task))};
 }
 
-Answer Enclosed::finish(const std::string& title, const Strings& options) const {
-  Answer task = run(title, options);
-  if (!task.has("status")) FAIL(task.out);
-  if (task["status"] != "REVIEW") FAIL(task.out << drudge({"task", "runlog", task["id"]}).out);
-  return task;
-}
-
 std::string Enclosed::engine(const std::string& arguments) const {
   return sh(variable("DRUDGE_TEST_ENGINE").value() + " " + arguments);
-}
-
-void put(const fs::path& file, const std::string& text) {
-  fs::create_directories(file.parent_path());
-  replace_file(file, text);
-  if (text.starts_with("#!")) fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add);
-}
-
-std::string finding(const Answer& report, const std::string& name, const std::string& key) {
-  for (int i = 0; report.has(fmt::format("checks/{}", i)); ++i) {
-    if (report[fmt::format("checks/{}/name", i)] == name) return report[fmt::format("checks/{}/{}", i, key)];
-  }
-  FAIL("there is no check " << name << " in " << report.out);
-  return {};
 }
 
 WebServer::WebServer(const std::string& address, const std::string& name)

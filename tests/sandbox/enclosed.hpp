@@ -26,8 +26,6 @@ class Enclosed : public World {
   void let_go(int slot = 1) const;
   // What the agent of the Task's Session has printed.
   std::string said(const std::string& task = "T-1", int session = 0) const;
-  // The Task must reach review.
-  Answer finish(const std::string& title = "Do the work", const Strings& options = {}) const;
   // A command of the container engine.
   std::string engine(const std::string& arguments) const;
   bool has_containers() const { return has_containers_; }
@@ -35,11 +33,6 @@ class Enclosed : public World {
  private:
   bool has_containers_;
 };
-
-// Writes a file, with its folders. One that starts with "#!" can be run.
-void put(const fs::path& file, const std::string& text);
-// One key of doctor's check of that name.
-std::string finding(const Answer& report, const std::string& name, const std::string& key = "detail");
 
 // Answers each request with its name.
 class WebServer {

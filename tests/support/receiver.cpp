@@ -1,7 +1,5 @@
 #include "support/receiver.hpp"
 
-#include <fcntl.h>
-
 namespace drudge::testing {
 
 Receiver::Receiver(const World& world, const std::string& kind, std::string name, const std::string& option)
@@ -13,10 +11,9 @@ Receiver::Receiver(const World& world, const std::string& kind, std::string name
         "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem");
   }
   const fs::path script = fs::path{DRUDGE_SOURCE_DIR} / "tests/support/receivers.py";
-  const Fd nothing = open_file("/dev/null", O_RDWR);
   const Fd log = open_for_appending(file(".log"));
   spawn({{"/usr/bin/python3", script, kind, name_, option}, world.scratch(), world.env},
-        {nothing.get(), log.get(), log.get()});
+        {nowhere, log.get(), log.get()});
   wait_until([&] { return fs::exists(file(".address")) || contains(read_file(file(".log")), "Traceback"); });
   if (!fs::exists(file(".address"))) FAIL(read_file(file(".log")));
   address_ = world.wait_for_file(name_ + ".address");

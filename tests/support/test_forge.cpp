@@ -79,6 +79,8 @@ struct TestForge::State {
   }
 };
 
+Strings forge_kinds() { return split(variable("DRUDGE_TEST_FORGE").value_or("gitea,github,gitlab"), ','); }
+
 TestForge::TestForge(const std::string& kind, const std::string& path)
     : state_{std::make_unique<State>(State{kind, Server::shared().ask({{"kind", kind}, {"path", path}})})} {}
 

@@ -13,6 +13,9 @@
 
 namespace drudge::testing {
 
+// All three, or the one that DRUDGE_TEST_FORGE names.
+Strings forge_kinds();
+
 struct SeenComment {
   std::string author;
   std::string body;

@@ -1,11 +1,9 @@
 #include "support/world.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
 
 #include <csignal>
 
-#include "util/error.hpp"
 #include "util/json.hpp"
 #include "util/linux.hpp"
 
@@ -38,10 +36,7 @@ Strings joined(Strings first, const Strings& second) {
   return first;
 }
 
-void write_script(const fs::path& file, const std::string& text) {
-  replace_file(file, "#!/bin/sh\n" + text + "\n");
-  fs::permissions(file, fs::perms::owner_all);
-}
+void write_script(const fs::path& file, const std::string& text) { put(file, "#!/bin/sh\n" + text + "\n"); }
 
 }  // namespace
 
@@ -69,15 +64,20 @@ void wait_until(const std::function<bool()>& condition) {
   }
 }
 
-bool is_running(pid_t pid) {
-  try {
-    // The first thread shows as a zombie while the others still hold the process's files and locks.
-    const Fd process = watch_process(pid);
-    pollfd end{.fd = process.get(), .events = POLLIN};
-    return poll(&end, 1, 0) != 1;
-  } catch (const Error&) {
-    return false;
+bool is_running(pid_t pid) { return !wait_for_end(pid, Deadline{1ms}); }
+
+void put(const fs::path& file, const std::string& text) {
+  fs::create_directories(file.parent_path());
+  replace_file(file, text);
+  if (text.starts_with("#!")) fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add);
+}
+
+std::string finding(const Answer& report, const std::string& name, const std::string& key) {
+  for (int i = 0; report.has(fmt::format("checks/{}", i)); ++i) {
+    if (report[fmt::format("checks/{}/name", i)] == name) return report[fmt::format("checks/{}/{}", i, key)];
   }
+  FAIL("there is no check " << name << " in " << report.out);
+  return {};
 }
 
 World::World(const std::string& agent, const std::string& settings) {
@@ -116,6 +116,10 @@ fs::path World::workspace(int slot) const {
 
 fs::path World::program() { return fs::path{DRUDGE_BUILD_DIR} / "drudge"; }
 
+void World::adopt(const Environment& variables) {
+  env = overlay(variables, {{"SCRATCH", scratch()}, {"DRUDGE_HOME", home()}});
+}
+
 void World::set_agent(const std::string& script) const {
   write_script(scratch() / "bin" / "agent",
                "set -e\nPROMPT=\"$SCRATCH/prompt-$DRUDGE_SESSION_ID\"\ncat > \"$PROMPT\"\n" + script);
@@ -141,9 +145,8 @@ Answer World::ok(const Strings& arguments) const {
 }
 
 pid_t World::start(const Strings& arguments, const std::string& name) const {
-  const Fd nothing = open_file("/dev/null", O_RDWR);
   const Fd out = open_for_appending(scratch() / name);
-  return spawn({joined({program()}, arguments), cwd, env}, {nothing.get(), out.get(), out.get()});
+  return spawn({joined({program()}, arguments), cwd, env}, {nowhere, out.get(), out.get()});
 }
 
 std::string World::sh(const std::string& command) const {
@@ -159,6 +162,13 @@ std::string World::add(const std::string& title, const Strings& options) const {
 
 Answer World::run(const std::string& title, const Strings& options) const {
   return drudge(joined({"run", title}, options));
+}
+
+Answer World::finish(const std::string& title) const {
+  Answer task = run(title);
+  if (!task.has("status")) FAIL(task.out);
+  if (task["status"] != "REVIEW") FAIL(task.out << drudge({"task", "runlog", task["id"]}).out);
+  return task;
 }
 
 Answer World::launch(const std::string& title) const { return ok({"task", "run", add(title)}); }

@@ -27,6 +27,10 @@ struct Answer : Finished {
 // Fails the test if the condition does not come to hold within a minute and a half.
 void wait_until(const std::function<bool()>& condition);
 bool is_running(pid_t pid);
+// Writes a file, with its folders. A script is made executable.
+void put(const fs::path& file, const std::string& text);
+// One key of a check in doctor's report.
+std::string finding(const Answer& report, const std::string& name, const std::string& key = "detail");
 
 class World {
  public:
@@ -46,6 +50,8 @@ class World {
   fs::path workspace(int slot = 1) const;
   static fs::path program();
 
+  // Takes a real agent's environment in place of its own.
+  void adopt(const Environment& variables);
   void set_agent(const std::string& script) const;
   // Replaces drudge.toml, without committing it.
   void set_settings(const std::string& settings) const;
@@ -63,6 +69,8 @@ class World {
   // Returns the new Task's id.
   std::string add(const std::string& title, const Strings& options = {}) const;
   Answer run(const std::string& title = "Do the work", const Strings& options = {}) const;
+  // The same, and it must end in REVIEW.
+  Answer finish(const std::string& title = "Do the work") const;
   // Adds a Task, and returns at its agent's first output.
   Answer launch(const std::string& title = "Do the work") const;
   Answer show(const std::string& task = "T-1") const { return ok({"task", "show", task}); }

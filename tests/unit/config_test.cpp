@@ -41,6 +41,8 @@ TEST_CASE("local settings change one repository, and leave the others") {
   REQUIRE(settings.repositories.size() == 2);
   CHECK(settings.repositories[1].verify == Strings{"make"});
   CHECK(settings.repositories[1].copy == Strings{".env"});
+  CHECK_THAT(settings.origins.at("repositories[1].copy"), Has("local.toml:3"));
+  CHECK_THAT(settings.origins.at("repositories[0].path"), Has("drudge.toml:2"));
 }
 
 TEST_CASE("settings saved on Windows, with other letter case, read like clean ones") {

@@ -57,3 +57,9 @@ TEST_CASE("every command is declared once, with help for each parameter") {
     for (const Parameter& parameter : command.parameters) CHECK(!parameter.help.empty());
   }
 }
+
+TEST_CASE("a list goes on after a block of code that holds another fence") {
+  const auto items = open_items("- one\n````\n```\n- code\n~~~\n````\n```inline``` words\n- two\n");
+  REQUIRE(items.size() == 2);
+  CHECK(items[1].title == "two");
+}

@@ -69,9 +69,7 @@ std::string evidence_of(const std::vector<Failed>& failures) {
 }
 
 Phase blocked_phase(const Case& at) {
-  return std::ranges::any_of(at.changes, [](const Change& change) { return !change.merged.empty(); })
-             ? Phase::partly_merged
-             : Phase::checks_failed;
+  return std::ranges::any_of(at.changes, &Change::is_merged) ? Phase::partly_merged : Phase::checks_failed;
 }
 
 void record_failure(Round& round, Case& at, const std::vector<Failed>& failures, bool budget_is_spent) {
@@ -212,16 +210,15 @@ bool awaits_pass(Round& round, Case& at) try {
 }  // namespace
 
 bool watch_checks(Round& round, Case& at) {
-  const bool was_green = std::ranges::all_of(
-      at.offers, [](const Offer& offer) { return offer.link.ci == Ci::passed || offer.link.ci == Ci::none; });
+  const bool was_green =
+      std::ranges::all_of(at.offers, [](const Offer& offer) { return is_green(offer.link.ci); });
   for (Offer& offer : at.offers) {
     PullLink& link = offer.link;
     offer.verdict = weigh_checks(*offer.pull, link, round.settings().checks_grace, now());
     // A check that starts anew on a head that has had its verdict gets the whole time again.
     if (link.ci != Ci::waiting && offer.verdict.ci == Ci::waiting) link.pushed_at = now();
     link.ci = offer.verdict.ci;
-    link.green_since = link.ci == Ci::passed || link.ci == Ci::none ? link.green_since.value_or(now())
-                                                                    : std::optional<Instant>{};
+    link.green_since = is_green(link.ci) ? link.green_since.value_or(now()) : std::optional<Instant>{};
   }
   if (at.task.status == Status::blocked) {
     // A person has put CI in order, or run a check again.

@@ -23,8 +23,6 @@ constexpr Duration clock_difference = 30s;
 // How long an installation may take between its claim and its first label.
 constexpr Duration time_to_label = 5min;
 
-bool is_released(const Task& task) { return task.status == Status::inbox || !task.is_open(); }
-
 std::string heading_of(const Task& task) {
   switch (task.status) {
     case Status::inbox: return "is not queued";
@@ -92,13 +90,13 @@ std::string status_text(const Round& round, const Task& task, const Connection& 
   add_answers(parts, ledger, task);
   return marked(
       join(parts, "\n\n"),
-      fmt::format("status {} {}", installation_id(ledger), is_released(task) ? "released" : "claimed"),
+      fmt::format("status {} {}", installation_id(ledger), is_unclaimed(task) ? "released" : "claimed"),
       forge.longest_text());
 }
 
 Strings labels_of(const Task& task) {
   if (is_screened_out(task)) return {"drudge:needs-review"};
-  if (is_released(task)) return {};
+  if (is_unclaimed(task)) return {};
   const std::string phase = "drudge:" + replace_all(name_of(*task.phase), "_", "-");
   if (task.status == Status::blocked || task.phase == Phase::ci_failed || task.phase == Phase::no_changes ||
       task.phase == Phase::waiting_forge)

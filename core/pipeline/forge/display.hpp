@@ -6,6 +6,9 @@
 
 namespace drudge {
 
+// Another installation may take its issue.
+inline bool is_unclaimed(const Task& task) { return task.status == Status::inbox || !task.is_open(); }
+
 // Makes them agree with the Task, and closes the issue of one that is DONE.
 void display(Round& round, const TaskId& id);
 

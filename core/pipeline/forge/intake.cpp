@@ -24,8 +24,6 @@
 namespace drudge {
 namespace {
 
-std::string hash_of(const forge::Item& issue) { return sha256(issue.title + "\n" + issue.body); }
-
 void set_text(Task& task, const forge::Item& issue) {
   const std::string title =
       clip(replace_all(replace_all(visible_text(issue.title), "\n", " "), "\t", " "), longest_title / 2);
@@ -269,7 +267,7 @@ class Taker {
     const TaskLock lock{ledger_, id};
     Transaction transaction{ledger_};
     Task task = get_task(ledger_, id);
-    if (is_released(task) || task.phase == Phase::stopped || task.phase == Phase::taken) return;
+    if (is_unclaimed(task) || task.phase == Phase::stopped || task.phase == Phase::taken) return;
     const std::string why = fmt::format("the label {} was removed", settings_.queue_label);
     const bool has_begun = task.status == Status::blocked ||
                            !std::ranges::all_of(sessions_of(ledger_, id), &Session::is_read_only);
@@ -280,8 +278,6 @@ class Taker {
     settle(round_.site, lock, id);
     result_.taken_back.push_back(id);
   }
-
-  static bool is_released(const Task& task) { return task.status == Status::inbox || !task.is_open(); }
 
   bool is_still_open(const IssueLink& link) const try {
     return forge_.api().issue(link.number).state == forge::State::open;
@@ -317,44 +313,10 @@ class Taker {
 
 }  // namespace
 
+std::string hash_of(const forge::Item& issue) { return sha256(issue.title + "\n" + issue.body); }
+
 void take_in(Round& round, const std::string& repository, Intake& result) {
   Taker{round, repository, result}.run();
-}
-
-void file_follow_ups(Round& round, const TaskId& origin) {
-  Ledger& ledger = round.site.ledger;
-  const auto shown = display_of(ledger, origin);
-  for (const TaskId& id : shown ? unfiled_follow_ups(ledger, origin) : std::vector<TaskId>{}) {
-    Connection& forge = round.forges.to(shown->repository);
-    const Task task = get_task(ledger, id);
-    const auto source = issue_of(ledger, origin);
-    const std::string key = "issue:" + task.seed_key;
-    const std::string words = marker_for(ledger, key);
-    const std::string link = "Follow-up of " + (source ? source->url : pulls_of(ledger, origin).back().url);
-    const auto send = [&] {
-      return json::encode(forge.api().create_issue(
-          clip(defused(task.title), 240),
-          marked(fmt::format("{}\n\n{}", link, defused(task.description)), words, forge.longest_text())));
-    };
-    const auto ask = [&]() -> std::optional<std::string> {
-      for (const forge::Item& issue : forge.api().own_issues()) {
-        if (marker_in(issue.body) == words) return json::encode(issue);
-      }
-      return std::nullopt;
-    };
-    try {
-      const auto issue = json::decode<forge::Item>(carry_out(ledger, key, {send, ask}));
-      Transaction transaction{ledger};
-      save_issue(transaction, {round.project.id, shown->repository, issue.number, issue.url, id, true, false,
-                               true, issue.updated_at, hash_of(issue)});
-      log_event(transaction, "issue.opened", origin, {{"url", issue.url}, {"follow_up", id.text}});
-      transaction.commit();
-    } catch (const ForgeFailure& failure) {
-      // A repository may have no issues. The follow-up is a Task all the same.
-      if (failure.is_general()) throw;
-      return log(LogLevel::warn, fmt::format("cannot open an issue for {}: {}", id, failure.what()));
-    }
-  }
 }
 
 }  // namespace drudge

@@ -1,4 +1,4 @@
-// Issues become Tasks, and follow-ups become issues.
+// Issues become Tasks.
 #pragma once
 
 #include "pipeline/forge/round.hpp"
@@ -18,7 +18,7 @@ BOOST_DESCRIBE_STRUCT(Intake, (), (added, queued, taken_back, notes))
 // Reads the repository's open issues. It writes to the forge only for those that it queues.
 void take_in(Round& round, const std::string& repository, Intake& result);
 
-// Opens an issue for each follow-up of a Task that has an issue or a pull request.
-void file_follow_ups(Round& round, const TaskId& origin);
+// Changes when its title or its text does.
+std::string hash_of(const forge::Item& issue);
 
 }  // namespace drudge

@@ -35,11 +35,8 @@ std::string wanted_from_people(const Round& round, const Case& at) {
   return {};
 }
 
-bool is_green(const Offer& offer) { return offer.verdict.ci == Ci::passed || offer.verdict.ci == Ci::none; }
-
 bool refuse(Round& round, Case& at, const std::string& reason) {
-  const bool is_partial =
-      std::ranges::any_of(at.changes, [](const Change& change) { return !change.merged.empty(); });
+  const bool is_partial = std::ranges::any_of(at.changes, &Change::is_merged);
   for (Offer& offer : at.offers) {
     offer.link.enqueued = false;
     offer.link.merge_tries = 0;
@@ -99,7 +96,7 @@ bool still_holds(Round& round, Case& at) {
       return false;
     offer.pull = std::move(fresh.front());
     offer.verdict = weigh_checks(*offer.pull, offer.link, round.settings().checks_grace, now());
-    if (!is_green(offer)) return false;
+    if (!is_green(offer.verdict.ci)) return false;
   }
   return !take_feedback(round, at) && wanted_from_people(round, at).empty();
 }
@@ -111,7 +108,7 @@ MergeAnswer ask_to_merge(Round& round, const Case& at, Offer& offer) {
                                                                 attribution_of(ledger, at.task.id));
   const std::string title = first_line(message);
   const PullText text{
-      clip(defused(title), 240),
+      clip(defused(title), longest_pull_title),
       std::string{trim(
           fmt::format("{}\n\nTask: {}", clip(defused(message.substr(title.size())), 32 * KiB), at.task.id))}};
   const auto send = [&] {
@@ -158,7 +155,8 @@ bool merge_on_forge(Round& round, Case& at) {
   Ledger& ledger = round.site.ledger;
   if (watch_queue(round, at)) return true;
   const std::string wanted = wanted_from_people(round, at);
-  const bool is_ready = std::ranges::all_of(at.offers, is_green);
+  const bool is_ready =
+      std::ranges::all_of(at.offers, [](const Offer& offer) { return is_green(offer.verdict.ci); });
   if (!wanted.empty()) {
     if (!at.move(ledger, Phase::waiting_forge, wanted, "merge.waiting")) return false;
     Transaction transaction{ledger};

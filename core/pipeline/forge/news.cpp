@@ -6,6 +6,7 @@
 #include "ledger/notifications.hpp"
 #include "pipeline/forge/round.hpp"
 #include "pipeline/review.hpp"
+#include "workspace/parking.hpp"
 #include "workspace/repository.hpp"
 
 namespace drudge {
@@ -16,14 +17,12 @@ std::optional<Kept> follow(const Offer& offer, const Commit& tip) {
   const Git& git = offer.forge.git();
   Change& change = offer.change;
   const Commit local = git.tip(change.branch);
-  const bool is_checked_out =
-      std::ranges::count(list_worktrees(git), change.branch, &WorktreeEntry::branch) > 0;
-  if (is_checked_out || (!local.empty() && git.is_ancestor(tip, local) && local != change.pushed))
+  if (is_checked_out(git, change.branch) ||
+      (!local.empty() && git.is_ancestor(tip, local) && local != change.pushed))
     return std::nullopt;
   std::optional<Kept> kept;
   if (!local.empty() && !git.is_ancestor(local, tip)) {
-    kept = {change.task_id, change.repository,
-            fmt::format("refs/drudge/parked/{}/{}", change.task_id, abbreviated(local)), local,
+    kept = {change.task_id, change.repository, parked_ref(change.task_id, local), local,
             "its branch before someone else's push"};
     git.run({"update-ref", kept->ref, local.text});
   }

@@ -15,8 +15,6 @@
 namespace drudge {
 namespace {
 
-constexpr std::size_t longest_pull_title = 240;
-
 std::string push_key(const PullLink& link, const Commit& commit) {
   return fmt::format("push:{}:{}:{}:{}", link.task_id, link.repository, link.branch, commit);
 }

@@ -20,6 +20,9 @@ struct Round {
   void look_again(Instant moment) { look_again_at = std::min(moment, look_again_at.value_or(moment)); }
 };
 
+// Of a pull request, a merge or an issue.
+constexpr std::size_t longest_pull_title = 240;
+
 // A Change with its pull request.
 struct Offer {
   Change& change;

@@ -7,6 +7,7 @@
 #include "ledger/notifications.hpp"
 #include "ledger/tasks.hpp"
 #include "pipeline/forge/display.hpp"
+#include "pipeline/forge/follow_ups.hpp"
 #include "pipeline/forge/tend.hpp"
 #include "util/log.hpp"
 #include "util/secrets.hpp"
@@ -121,7 +122,6 @@ class Sync {
       if (!contains(poll.urls, forge.url())) poll.urls.push_back(forge.url());
       ForgeHealth health = forge_health(ledger_, forge.url());
       health.signature = forge.traits().signature;
-      if (forge.rate()) health.rate = forge.rate();
       save_forge_health(transaction, health);
     }
     const bool was_troubled = poll.trouble.has_value();

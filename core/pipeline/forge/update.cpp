@@ -83,7 +83,7 @@ bool finish_update(Round& round, Case& at) {
     if (change.candidate.empty()) continue;
     const Git& git = offer.forge.git();
     if (const Commit tip = git.tip(change.branch); tip != change.candidate) {
-      if (std::ranges::count(list_worktrees(git), change.branch, &WorktreeEntry::branch) > 0) {
+      if (is_checked_out(git, change.branch)) {
         throw Conflict{
             fmt::format("cannot bring {} up to date: it is checked out", change.branch),
             Hint{fmt::format("switch to another branch, then run: drudge task pr {}", at.task.id)}};

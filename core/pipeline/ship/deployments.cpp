@@ -65,7 +65,7 @@ class Visit {
     look(choose_platform(site_.plugins, project_.settings, table_));
     return std::nullopt;
   } catch (const ForgeFailure& failure) {
-    if (!is_passing(failure)) {
+    if (!failure.is_passing()) {
       give_up(failure.full_text());
     } else if (const auto wanted = failure.trouble.retry_at; wanted && !is_late()) {
       wait(failure.what(), std::clamp(*wanted, now(), now() + longest_rest));
@@ -80,9 +80,6 @@ class Visit {
   }
 
  private:
-  static bool is_passing(const ForgeFailure& failure) {
-    return failure.trouble.kind < forge::TroubleKind::auth;
-  }
   Instant deadline() const { return deployment_.merged_at + table_.timeout; }
   bool is_late() const { return began_ >= deadline(); }
 
@@ -128,7 +125,7 @@ class Visit {
       try {
     return platform.log(address, id);
   } catch (const ForgeFailure& failure) {
-    if (is_passing(failure) && !is_late()) throw;
+    if (failure.is_passing() && !is_late()) throw;
     return fmt::format("The log could not be read: {}", failure.what());
   }
 

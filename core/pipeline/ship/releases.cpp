@@ -18,7 +18,7 @@ std::string name_in(const Project& project, const std::string& repository) {
 
 std::optional<Instant> next_try(const Error& error, Instant began) {
   const auto* failure = dynamic_cast<const ForgeFailure*>(&error);
-  if (failure == nullptr || failure->trouble.kind >= forge::TroubleKind::auth) return std::nullopt;
+  if (failure == nullptr || !failure->is_passing()) return std::nullopt;
   return failure->trouble.retry_at.value_or(now() + std::clamp<Duration>((now() - began) / 2, 1s, 5min));
 }
 

@@ -1,6 +1,5 @@
 // Runs one check in a process of its own.
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -44,9 +43,7 @@ Checked attempt(const Check& check, const Given& given, const fs::path& scratch)
 
 // How it ended, in case it has left no result.
 std::string await(pid_t child, Duration timeout) {
-  const Fd ended = watch_process(child);
-  pollfd watched{ended.get(), POLLIN, 0};
-  const bool is_late = TEMP_FAILURE_RETRY(poll(&watched, 1, Deadline{timeout}.milliseconds_left())) == 0;
+  const bool is_late = !wait_for_end(child, Deadline{timeout});
   if (is_late) kill(child, SIGKILL);
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(child, &status, 0));

@@ -11,16 +11,6 @@
 namespace drudge::conformance {
 namespace {
 
-struct Declared {
-  std::string type;
-  std::string help;
-};
-BOOST_DESCRIBE_STRUCT(Declared, (), (type, help))
-
-std::map<std::string, Declared> declarations_of(const Plugin& plugin) {
-  return json::decode<std::map<std::string, Declared>>(plugin.declared_options(), "its options");
-}
-
 // After its size, a table holds only functions.
 template <class Table>
 void check_table(const Table* table, const char* id) {
@@ -69,7 +59,7 @@ std::string loads(const Trial& trial) {
   const Plugin& plugin = trial.plugin;
   expect(!plugin.version().empty(), "its version is empty");
   check_tables(plugin);
-  const Strings types{"text", "list", "integer", "number", "flag"};
+  const Strings types = names_of<OptionType>();
   for (const auto& [name, declared] : declarations_of(plugin)) {
     expect(contains(types, declared.type),
            fmt::format("the type of its option {} is not one of: {}", name, join(types, ", ")));

@@ -1,6 +1,4 @@
 // What holds for every sandbox.
-#include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include "plugin/check/troubles.hpp"
@@ -162,16 +160,14 @@ std::string keeps_the_host_out_of_reach(const Trial& trial) {
 
 std::string kill_ends_everything(const Trial& trial) {
   const Made made{trial, isolating(trial)};
-  const Fd nothing = open_file("/dev/null", O_RDWR);
   Pipe output;
   spawn(made.wrapped("(trap '' TERM; echo up; while :; do sleep 1; done) & wait"),
-        {nothing.get(), output.write.get(), nothing.get()});
+        {nowhere, output.write.get(), nowhere});
   output.write.close();
   expect(!output.read.read_some().value_or("").empty(), "a command did not start");
   trial.at("in kill");
   made.sandbox.kill();
-  pollfd watched{output.read.get(), POLLIN, 0};
-  expect(poll(&watched, 1, Deadline{10s}.milliseconds_left()) > 0, "a process that ignores SIGTERM lives on");
+  expect(output.read.wait_readable(Deadline{10s}), "a process that ignores SIGTERM lives on");
   return {};
 }
 

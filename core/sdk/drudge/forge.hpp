@@ -4,9 +4,9 @@
 //     static Object describe(Call&, View request);
 //     Mine(Call&, View address);
 //     Value rate() const;          // asked last, also after trouble
-//     Value whoami(View request);  // and so on, for each function of drudge_forge; void when it has no
-//     result void rerun(View request);    // optional void reply(View request);    // optional, together with
-//     resolve
+//     Value whoami(View request);  // and each function of drudge_forge; void without a result
+//     void rerun(View request);    // optional, as is create_release
+//     void reply(View request);    // optional, together with resolve
 //   };
 //   const drudge_plugin drudge_plugin_entry = drudge::sdk::forge<Mine>("mine", "1.0.0");
 #pragma once

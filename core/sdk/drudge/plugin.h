@@ -2,8 +2,8 @@
  *
  * Rules that hold throughout:
  * - Every table starts with its size and only ever grows at the end.
- * - Text is UTF-8, is not terminated, and is borrowed: it is valid until the function that received it
- *   returns. So no memory changes hands.
+ * - Text is UTF-8 (but for an agent's output, which is as the agent wrote it), is not terminated, and is
+ * borrowed: it is valid until the function that received it returns. So no memory changes hands.
  * - Structured values are JSON objects. Readers ignore keys that they do not know.
  * - No exception may leave a function. A function fails by calling `fail` and returning.
  * - Calls on one run never overlap. Other calls may come from any thread, several at once. */

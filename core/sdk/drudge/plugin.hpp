@@ -60,12 +60,13 @@ class View {
   const Value* value_ = nullptr;
 };
 
-// Null when the text is not JSON.
-inline Value parse(std::string_view text) {
+// Null when the text is not JSON. Its strings need not be UTF-8: drudge mends those that it is handed.
+inline Value parse(std::string_view text, boost::json::storage_ptr memory = {}) {
   boost::json::parse_options options;
   options.max_depth = 128;
+  options.allow_invalid_utf8 = true;
   boost::system::error_code error;
-  return boost::json::parse(text, error, {}, options);
+  return boost::json::parse(text, error, std::move(memory), options);
 }
 
 // Throw this to fail a call with a next step for the user. Any other exception fails it without one.

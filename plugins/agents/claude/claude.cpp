@@ -1,5 +1,6 @@
 // Claude Code as an agent: reads the stream of `claude --print`.
 #include <algorithm>
+#include <boost/json/monotonic_resource.hpp>
 #include <ctime>
 #include <map>
 
@@ -54,7 +55,6 @@ class Claude {
          {"resume", "anywhere"},
          {"read_only", true},
          {"reports_cost", true},
-         {"gauges", true},
          {"login", list({"auth", "login"})},
          {"prices", parse(prices)},
          {"attribution", list({R"(^\s*Co-Authored-By:.*<noreply@anthropic\.com>)",
@@ -78,7 +78,8 @@ class Claude {
 
   void read(Call& call, Channel channel, std::string_view line) {
     if (channel == Channel::err) return complaints_.add(line);
-    const Value parsed = parse(line);
+    boost::json::monotonic_resource memory{scratch_.data(), scratch_.size()};
+    const Value parsed = parse(line, &memory);
     const View event{parsed};
     const std::string_view type = event["type"].text();
     if (type == "system") read_system(call, event);
@@ -199,6 +200,8 @@ class Claude {
     emit(call, result);
   }
 
+  // Room for the values of a usual line.
+  std::vector<unsigned char> scratch_ = std::vector<unsigned char>(std::size_t{64} * 1024);
   std::int64_t retry_seconds_ = 0;
   Complaints complaints_;
   // What has been reported of each reply, by its id.

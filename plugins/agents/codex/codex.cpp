@@ -47,7 +47,6 @@ class Codex {
          {"install", "npm install --global @openai/codex"},
          {"resume", "anywhere"},
          {"read_only", true},
-         {"gauges", true},
          // A sandbox cannot reach the desktop's keyring.
          {"login", list({"login", "-c", R"(cli_auth_credentials_store="file")"})},
          // Its npm package starts this program through Node, which an image may lack.

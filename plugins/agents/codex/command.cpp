@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 
+#include "common/machine.hpp"
 #include "common/shell.hpp"
 
 namespace drudge::codex {
@@ -48,16 +48,9 @@ bool is_obstructed(const fs::path& folder) {
   });
 }
 
-void write(const fs::path& path, std::string_view text) {
-  std::ofstream file{path};
-  if (!(file << text).flush()) throw std::runtime_error{"cannot write " + path.string()};
-}
-
 bool holds(const fs::path& path, std::string_view text) {
   std::error_code error;
-  if (fs::file_size(path, error) != text.size()) return false;
-  std::ifstream file{path};
-  return std::equal(text.begin(), text.end(), std::istreambuf_iterator<char>{file});
+  return fs::file_size(path, error) == text.size() && read_file(path) == text;
 }
 
 // Leaves the folders where the project has files of its own in them.
@@ -125,8 +118,9 @@ RulesFile::RulesFile(View request) : folder_{rules_folder(request)} {
   }
   fs::create_directories(folder_);
   fs::remove(folder_ / rules_name);
-  if (!fs::exists(fs::symlink_status(folder_ / ".gitignore"))) write(folder_ / ".gitignore", ignore_rules);
-  write(folder_ / rules_name, rules_for(request));
+  if (!fs::exists(fs::symlink_status(folder_ / ".gitignore")))
+    write_file(folder_ / ".gitignore", ignore_rules);
+  write_file(folder_ / rules_name, rules_for(request));
 }
 
 RulesFile::~RulesFile() { clear(folder_); }

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "common/machine.hpp"
 #include "common/text.hpp"
 
 namespace drudge::codex {
@@ -56,16 +57,7 @@ void Meter::set_thread(std::string_view id) {
   offset_ = 0;
 }
 
-void Meter::find_file() {
-  const std::string ending = "-" + thread_ + ".jsonl";
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry{sessions_, error}, end; entry != end; entry.increment(error)) {
-    if (entry->path().native().ends_with(ending) && entry->is_regular_file(error)) {
-      file_ = entry->path();
-      return;
-    }
-  }
-}
+void Meter::find_file() { file_ = find_ending(sessions_, "-" + thread_ + ".jsonl"); }
 
 void Meter::poll(Call& call) {
   if (file_.empty() && !thread_.empty() && !is_resumed_) find_file();

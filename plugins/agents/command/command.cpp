@@ -38,8 +38,7 @@ class Command {
     });
     return {{"program", argv.front()}, {"hosts", request["options"]["hosts"].items()},
             {"files", files},          {"resume", "anywhere"},
-            {"read_only", true},       {"reports_cost", true},
-            {"gauges", true}};
+            {"read_only", true},       {"reports_cost", true}};
   }
 
   Object start(Call& call, View request) {

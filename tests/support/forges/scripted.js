@@ -20,11 +20,11 @@ class Scripted {
     const route = request.url.split('?')[0];
     this.#seen.push(`${route}${request.headers.authorization ? ' with the token' : ''}`);
     this.#busiest = Math.max(this.#busiest, ++this.#busy);
-    const {status = 404, headers = {}, body = '', times = 1, delay = 0} = this.#answers.get(route) ?? {};
+    const {status = 404, headers = {}, body = '', delay = 0} = this.#answers.get(route) ?? {};
     await sleep(delay);
     --this.#busy;
     // Each character stands for one byte.
-    return {status, headers, body: Buffer.from(body.repeat(times), 'latin1')};
+    return {status, headers, body: Buffer.from(body, 'latin1')};
   }
 
   // Another origin with the same answers.

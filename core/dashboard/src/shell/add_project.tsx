@@ -44,7 +44,7 @@ function NewProject(): JSX.Element {
         <Field label="Agent">
           <select name="agent">
             <option value="">The default</option>
-            {options('harness')}
+            {options('agent')}
           </select>
         </Field>
         <Field label="Forge">

@@ -80,9 +80,9 @@ interface ChoiceProps {
   onChange: (value: string) => void;
 }
 
-export function Select({label, value, options, onChange}: ChoiceProps): JSX.Element {
+export function Select({id, label, value, options, onChange}: ChoiceProps & {id?: string}): JSX.Element {
   return (
-    <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+    <select id={id} aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
       {options.map(([key, text]) => (
         <option key={key} value={key}>
           {text}

@@ -64,6 +64,7 @@ export function Setting({name, value, schema, origin, where}: Props): JSX.Elemen
           />
         ) : schema.enum ? (
           <Select
+            id={name}
             label={name}
             value={text}
             options={schema.enum.map((choice) => [choice, choice])}

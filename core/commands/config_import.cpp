@@ -1,6 +1,7 @@
-// config export and config import
+// config import
 #include <set>
 
+#include "commands/bundle.hpp"
 #include "commands/define.hpp"
 #include "commands/groups.hpp"
 #include "commands/people_only.hpp"
@@ -11,98 +12,12 @@
 #include "config/validate.hpp"
 #include "ledger/projects.hpp"
 #include "session/templates.hpp"
-#include "util/patterns.hpp"
 #include "util/secrets.hpp"
 
 namespace drudge {
 namespace {
 
-constexpr int bundle_version = 1;
 constexpr std::size_t largest_bundle = 16 * MiB;
-
-// What the files set, without the defaults.
-struct ProjectBundle {
-  std::string name;
-  json::Value settings;
-  json::Value local;
-  // The edited templates, by name.
-  std::map<std::string, std::string> prompts;
-};
-BOOST_DESCRIBE_STRUCT(ProjectBundle, (), (name, settings, local, prompts))
-
-struct Bundle {
-  int drudge_config = 0;
-  json::Value machine;
-  std::vector<ProjectBundle> projects;
-  Strings left_out;
-};
-BOOST_DESCRIBE_STRUCT(Bundle, (), (drudge_config, machine, projects, left_out))
-
-// It says what one machine or one repository is, and not how to work there.
-bool stays_home(const SettingKey& key) {
-  static const Pattern own{R"(^(env_file|allow_remote_config|project\.name|repositories\[\d+\]\.base)$)"};
-  return own.found_in(key.text());
-}
-
-// A notifier or a credential is of no use without its secret, so its whole table stays behind.
-json::Value exported(const fs::path& home, const SettingsFile& file, const std::string& label,
-                     Strings& left_out) {
-  json::Value document = parse_toml(file.text(), file.path()).values;
-  std::map<SettingKey, bool> secret;
-  for (const auto& [key, value] : leaves_of(document)) {
-    const bool goes_whole = key.steps.size() > 2 && key.name(1).empty() && key.name(0) != "repositories";
-    if (stays_home(key) || is_secret_setting(home, document, key))
-      secret[goes_whole ? key.part(0, 2) : key] = !stays_home(key);
-  }
-  for (const auto& [key, is_secret] : secret) {
-    if (is_secret) left_out.push_back(fmt::format("{}: {}", label, key.text()));
-  }
-  // From the back, so that the places in a list hold.
-  std::for_each(secret.rbegin(), secret.rend(),
-                [&](const auto& entry) { put_value(document, entry.first, {}); });
-  return document;
-}
-
-std::map<std::string, std::string> exported_prompts(const Ledger& ledger, const ProjectRecord& project,
-                                                    Strings& left_out) {
-  std::map<std::string, std::string> prompts;
-  for (const BuiltInPrompt& prompt : built_in_prompts()) {
-    const PromptEdit edit = last_prompt_edit(ledger, project.id, prompt.name).value_or(PromptEdit{});
-    if (mask_secrets(edit.text) != edit.text) {
-      left_out.push_back(fmt::format("{}: prompts.{}", project.name, edit.name));
-    } else if (!edit.text.empty()) {
-      prompts[edit.name] = edit.text;
-    }
-  }
-  return prompts;
-}
-
-struct Export {
-  std::string name;
-};
-BOOST_DESCRIBE_STRUCT(Export, (), (name))
-
-Content export_settings(Context& context, const Export& given) {
-  const fs::path& home = context.home();
-  context.find_project();
-  Bundle bundle{bundle_version, json::Object{}};
-  if (given.name.empty()) {
-    // A secret under a misspelt name would travel.
-    check_named_things(home, context.machine_settings());
-    bundle.machine = exported(home, {Scope::machine, home}, "config.toml", bundle.left_out);
-  }
-  for (const ProjectRecord& project : given.name.empty()
-                                          ? list_projects(context.ledger())
-                                          : std::vector{project_named(context.ledger(), given.name)}) {
-    if (!fs::exists(ProjectPaths{project.root}.settings())) continue;
-    load_project_settings(context.machine_settings(), project.root);
-    bundle.projects.push_back({project.name,
-                               exported(home, {Scope::project, project.root}, project.name, bundle.left_out),
-                               exported(home, {Scope::local, project.root}, project.name, bundle.left_out),
-                               exported_prompts(context.ledger(), project, bundle.left_out)});
-  }
-  return {json::write(json::from(bundle), json::Layout::indented) + "\n"};
-}
 
 struct Import {
   std::string bundle;
@@ -286,6 +201,8 @@ Imported import_settings(Context& context, const Import& given) {
                                                        scope == Scope::local ? part.local : part.settings);
       project_of_file[file.path()] = project->name;
     }
+    if (!settings.agent.prompt.empty() && part.prompts.contains(writing_template))
+      result.warnings.push_back(fmt::format("agent.prompt of {} replaces prompts.implement", project->name));
     std::ranges::move(prompts_to_import(context, *project, part, result), std::back_inserter(prompts));
   }
   for (const std::string& warning : edit.check()) result.warnings.push_back(warning);
@@ -307,8 +224,8 @@ Imported import_settings(Context& context, const Import& given) {
 void render_imported(Page& page, const Imported& result) {
   render_changes(page, {result.changes.begin(), result.changes.end()});
   for (const std::string& name : result.unmatched)
-    page.line({{"warning:", Tone::attention}, fmt::format("there is no project {} here; see --into", name)});
-  for (const std::string& warning : result.warnings) page.line({{"warning:", Tone::attention}, warning});
+    page.line(warning_row(fmt::format("there is no project {} here; see --into", name)));
+  for (const std::string& warning : result.warnings) page.line(warning_row(warning));
   page.line(result.changes.empty() ? "Nothing to change."
                                    : fmt::format("{} {}.", result.applied ? "Changed" : "Would change",
                                                  count_of(std::ssize(result.changes), "setting")));
@@ -316,13 +233,7 @@ void render_imported(Page& page, const Imported& result) {
 
 }  // namespace
 
-void add_bundles(Commands& commands) {
-  commands.push_back(define({.name = "config export",
-                             .help = "Print the settings of this machine and its projects, without secrets",
-                             .parameters = {{"name", "Only this project's", Form::optional_argument}},
-                             .needs_sound_settings = true},
-                            export_settings,
-                            [](Page& page, const Content& result) { page.content(result.content); }));
+void add_config_import(Commands& commands) {
   commands.push_back(
       define({.name = "config import",
               .help = "Take over the settings of an export: all of them, or none",
