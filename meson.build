@@ -25,6 +25,9 @@ if dependency('fmt').version().version_compare('>=12.2')
   add_project_arguments('-DFMT_DEPRECATED_HEAVY_CORE', language: 'cpp')
 endif
 
+# For the program, and the plugins that a launch loads. Only C crosses between them, and what each links stays hidden.
+own_runtime = get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-static-libgcc'] : []
+
 # The program finds the relay and the plugins beside itself, built or installed, so an installed tree can be moved.
 program_dir = get_option('libexecdir') / 'drudge'
 
@@ -34,8 +37,8 @@ subdir('config/prompts')
 subdir('core')
 subdir('plugins')
 
-# What it links statically stays hidden from the plugins.
-drudge = executable('drudge', main_sources, dependencies: [cli, http, mcp], link_args: '-Wl,--exclude-libs,ALL',
+drudge = executable('drudge', main_sources, dependencies: [cli, http, mcp],
+  link_args: ['-Wl,--exclude-libs,ALL', own_runtime],
   install: true, install_dir: program_dir)
 
 # It runs inside sandboxes, whatever their C library. Whoever needs the plugins needs it too.

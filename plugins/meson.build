@@ -93,7 +93,7 @@ foreach name, sources : plugin_sources
     include_directories: include_directories('.'),
     dependencies: [sdk, uses_network ? plugin_curl : [], name == 'notifier-email' ? dependency('libsodium') : []],
     link_with: [runs_programs ? plugin_common : [], kind in ['forge', 'deployment'] ? plugin_forge : []],
-    link_args: '-Wl,--exclude-libs,ALL',
+    link_args: ['-Wl,--exclude-libs,ALL', runs_programs ? [own_runtime, '-Wl,--gc-sections'] : []],
     gnu_symbol_visibility: 'inlineshidden',
     install: true,
     install_dir: program_dir / 'plugins',

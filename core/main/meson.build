@@ -1,1 +1,2 @@
-main_sources = files('address.cpp', 'daemon.cpp', 'installation.cpp', 'main.cpp', 'service.cpp', 'update.cpp')
+main_sources = files('address.cpp', 'daemon.cpp', 'formatting.cpp', 'installation.cpp', 'main.cpp',
+  'service.cpp', 'update.cpp')

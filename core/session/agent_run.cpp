@@ -16,8 +16,13 @@ constexpr std::size_t longest_line = 32 * MiB;
 // One of the agent's outputs: stored whole, and then passed on as complete lines, each ending in a line feed.
 class Stream {
  public:
-  Stream(const fs::path& file, std::function<void(std::string_view)> on_lines, Journal& journal)
-      : file_{open_for_appending(file)}, on_lines_{std::move(on_lines)}, journal_{journal} {}
+  Stream(const fs::path& file, Channel channel, HarnessProcess& harness, const HarnessProcess::Sink& sink,
+         Journal& journal)
+      : file_{open_for_appending(file)},
+        channel_{channel},
+        harness_{harness},
+        sink_{sink},
+        journal_{journal} {}
 
   void add(std::string_view bytes) { take(secrets_.pass(bytes)); }
 
@@ -46,6 +51,7 @@ class Stream {
     if (std::exchange(skipping_, false)) {
       lines_.resize(complete_);
       pass_on();
+      harness_.catch_up(sink_);
       return journal_.notice(fmt::format("skipped a line of over {}", format_size(longest_line)));
     }
     if (lines_.ends_with('\r')) lines_.pop_back();
@@ -55,14 +61,17 @@ class Stream {
 
   void pass_on() {
     if (complete_ == 0) return;
-    on_lines_(std::string_view{lines_}.substr(0, complete_));
-    const bool was_long = lines_.capacity() > 256 * KiB;
-    lines_.substr(std::exchange(complete_, 0)).swap(lines_);
-    if (was_long) release_free_memory();
+    harness_.read(channel_, std::string_view{lines_}.substr(0, complete_), sink_);
+    lines_.erase(0, std::exchange(complete_, 0));
+    if (lines_.capacity() <= 256 * KiB) return;
+    lines_.shrink_to_fit();
+    release_free_memory();
   }
 
   Fd file_;
-  std::function<void(std::string_view)> on_lines_;
+  Channel channel_;
+  HarnessProcess& harness_;
+  const HarnessProcess::Sink& sink_;
   Journal& journal_;
   SecretFilter secrets_;
   std::string lines_;
@@ -160,10 +169,12 @@ Ending run_agent(const Plan& plan, const AgentRequest& request, Gateway& gateway
   Meter meter{*plan.agent, journal};
   const HarnessProcess::Sink add = [&](std::vector<AgentEvent> events) { meter.add(std::move(events)); };
   const Program program = harness.start(request);
-  Stream out{directory.stream(), [&](std::string_view lines) { harness.read(Channel::out, lines, add); },
-             journal};
-  Stream err{directory.errors(), [&](std::string_view lines) { harness.read(Channel::err, lines, add); },
-             journal};
+  Stream out{directory.stream(), Channel::out, harness, add, journal};
+  Stream err{directory.errors(), Channel::err, harness, add, journal};
+  const auto caught_up = [&] {
+    harness.catch_up(add);
+    journal.flush();
+  };
   Deadline next_poll{1s};
   const auto check = [&]() -> std::optional<Cause> {
     if (next_poll.passed()) {
@@ -188,6 +199,7 @@ Ending run_agent(const Plan& plan, const AgentRequest& request, Gateway& gateway
                                        .err = [&](std::string_view bytes) { err.add(bytes); },
                                        .deadline = Deadline{plan.limits.run_time},
                                        .first_output = Deadline{plan.limits.first_output},
+                                       .caught_up = caught_up,
                                        .check = check,
                                        .input = &harness.input(),
                                        .input_is_complete = [&] { return harness.wants_input_closed(); }},

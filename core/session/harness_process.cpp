@@ -37,31 +37,42 @@ void HarnessProcess::blame(std::string_view what) {
                           shell_words({"drudge", "plugin", "check", plugin_.path, "--recording", stream_})}});
 }
 
-std::string HarnessProcess::ask(Word word, std::string_view body, const Sink& sink) {
-  if (has_failed()) return {};
+void HarnessProcess::ask(Word word, std::string_view body, const Sink& sink) {
+  const Replies earlier = take_replies();
+  awaits_replies_ = !has_failed();
   try {
-    wire::send(requests_, word, body);
+    if (awaits_replies_) wire::send(requests_, word, body);
   } catch (const OutsideFailure&) {
     // It has gone, and its last message says why.
     requests_.close();
   }
+  for (const Strings& events : earlier.calls) sink(decode_events(events));
+}
+
+void HarnessProcess::catch_up(const Sink& sink) {
+  for (const Strings& events : take_replies().calls) sink(decode_events(events));
+}
+
+HarnessProcess::Replies HarnessProcess::take_replies() {
+  Replies replies;
+  if (!std::exchange(awaits_replies_, false)) return replies;
   Strings events;
   Deadline deadline{patience};
   for (; const auto message = inbox_.take(replies_, deadline); deadline = Deadline{patience}) {
     switch (message->word) {
       case Word::event: events.emplace_back(message->body); break;
-      case Word::end_of_call: sink(decode_events(std::exchange(events, {}))); break;
+      case Word::end_of_call: replies.calls.push_back(std::exchange(events, {})); break;
       case Word::input: input_ += message->body; break;
       case Word::close_input: close_input_ = true; break;
       case Word::failed:
         failure_ = std::make_exception_ptr(OutsideFailure{std::string{message->body}});
-        return {};
+        return replies;
       case Word::crashed: {
         const int signal = static_cast<unsigned char>(message->body.at(0));
         blame(signal == 0 ? "ended its process" : fmt::format("crashed ({})", strsignal(signal)));
-        return {};
+        return replies;
       }
-      default: return std::string{message->body};
+      default: replies.last = message->body; return replies;
     }
   }
   if (deadline.passed()) {
@@ -70,13 +81,14 @@ std::string HarnessProcess::ask(Word word, std::string_view body, const Sink& si
   } else {
     failure_ = std::make_exception_ptr(Interrupted{});
   }
-  return {};
+  return replies;
 }
 
 Program HarnessProcess::start(const AgentRequest& request) {
   input_.clear();
   close_input_ = false;
-  const std::string reply = ask(Word::start, json::encode(request), {});
+  ask(Word::start, json::encode(request), {});
+  const std::string reply = take_replies().last;
   throw_if_failed();
   // Variables and paths need not be UTF-8, so what the harness has left as it was does not go through JSON.
   const auto sent = json::decode<Environment>(json::encode(request.env));
@@ -91,10 +103,14 @@ void HarnessProcess::read(Channel channel, std::string_view lines, const Sink& s
   ask(channel == Channel::out ? Word::out : Word::err, lines, sink);
 }
 
-void HarnessProcess::poll(const Sink& sink) { ask(Word::poll, {}, sink); }
+void HarnessProcess::poll(const Sink& sink) {
+  ask(Word::poll, {}, sink);
+  catch_up(sink);
+}
 
 void HarnessProcess::finish(int exit_code, const Sink& sink) {
   ask(Word::finish, std::to_string(exit_code), sink);
+  catch_up(sink);
 }
 
 void HarnessProcess::throw_if_failed() const {

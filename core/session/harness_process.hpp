@@ -18,8 +18,10 @@ class HarnessProcess {
 
   // Begins a run, and returns the agent's command. Throws as throw_if_failed does.
   Program start(const AgentRequest& request);
-  // Each line ends in a line feed.
+  // Each line ends in a line feed. The harness reads them while the caller goes on, and the next call gives
+  // their events.
   void read(Channel channel, std::string_view lines, const Sink& sink);
+  void catch_up(const Sink& sink);
   void poll(const Sink& sink);
   void finish(int exit_code, const Sink& sink);
 
@@ -32,7 +34,13 @@ class HarnessProcess {
   void throw_if_failed() const;
 
  private:
-  std::string ask(wire::Word word, std::string_view body, const Sink& sink);
+  struct Replies {
+    // The events of each call.
+    std::vector<Strings> calls;
+    std::string last;
+  };
+  void ask(wire::Word word, std::string_view body, const Sink& sink);
+  Replies take_replies();
   void blame(std::string_view what);
 
   PluginFile plugin_;
@@ -43,6 +51,7 @@ class HarnessProcess {
   wire::Inbox inbox_;
   std::string input_;
   bool close_input_ = false;
+  bool awaits_replies_ = false;
   std::exception_ptr failure_;
 };
 

@@ -74,6 +74,10 @@ void Tree::throw_if_interrupted() const {
   if (signalled || partner_.is_readable()) throw Interrupted{};
 }
 
+bool Tree::has_output() const {
+  return std::ranges::any_of(outputs_, [](const Output& output) { return output.fd.is_readable(); });
+}
+
 bool Tree::read_outputs() {
   const std::uint64_t before = bytes_read_;
   outputs_.remove_if([&](const Output& output) {
@@ -122,6 +126,7 @@ Tree::Exit Tree::run(const Job& job) {
     wait(has_input ? in.write : nothing, !cause,
          cause ? kill_at : sooner(job.deadline, *heard ? Deadline{} : job.first_output));
     read_outputs();
+    if (job.caught_up && !has_output()) job.caught_up();
     if (let_go_again_.passed()) let_go();
     if (!cause) {
       cause = cause_to_end(job, *heard);

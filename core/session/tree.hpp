@@ -24,6 +24,8 @@ class Tree {
     Deadline deadline;
     // Only until the first byte of output.
     Deadline first_output;
+    // Called when no more output waits to be read.
+    std::function<void()> caught_up;
     // Called after each read and at least once a second. A cause ends the job.
     std::function<std::optional<Cause>()> check;
     // What waits for its stdin, and whether that is all. Without these it reads nothing.
@@ -58,6 +60,7 @@ class Tree {
   };
   void wait(const Fd& input, bool heed_stop, Deadline deadline) const;
   void let_go();
+  bool has_output() const;
   // Whether anything was read.
   bool read_outputs();
   std::optional<Cause> cause_to_end(const Job& job, bool heard) const;

@@ -36,6 +36,13 @@ Strings& known_secrets() {
   return secrets;
 }
 
+std::string masked(std::string text) {
+  for (const std::string& secret : known_secrets()) {
+    if (contains(text, secret)) text = without_secret(text, secret);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string without_secret(std::string_view text, std::string_view secret) {
@@ -48,13 +55,7 @@ void add_known_secret(const std::string& secret) {
   std::ranges::sort(known_secrets(), std::greater{}, &std::string::size);
 }
 
-std::string mask_known_secrets(std::string_view text) {
-  std::string masked{text};
-  for (const std::string& secret : known_secrets()) {
-    if (contains(masked, secret)) masked = without_secret(masked, secret);
-  }
-  return masked;
-}
+std::string mask_known_secrets(std::string_view text) { return masked(std::string{text}); }
 
 std::string mask_secrets(std::string_view text) {
   if (text.size() < shortest_secret) return std::string{text};
@@ -67,7 +68,7 @@ std::string mask_secrets(std::string_view text) {
 }
 
 std::string SecretFilter::pass(std::string_view piece) {
-  std::string text = mask_known_secrets(held_.append(piece));
+  std::string text = masked(std::move(held_.append(piece)));
   std::size_t held = 0;
   for (const std::string_view secret : known_secrets()) {
     for (std::size_t size = std::min(secret.size() - 1, text.size()); size > held; --size) {

@@ -18,8 +18,9 @@ TEST_CASE("status is no slower than pueue's, and the idle daemon sleeps and stay
   }
   milliseconds(world, {pueue.client, "wait"});
   compare(
-      "status, with 20 Tasks", [&] { return milliseconds(world, {World::program(), "status"}); },
-      "pueue status", [&] { return milliseconds(world, {pueue.client, "status"}); }, 1);
+      "status, with 20 Tasks",
+      [&] { return milliseconds(world, {World::program(), "status", "--format", "text"}); }, "pueue status",
+      [&] { return milliseconds(world, {pueue.client, "status"}); }, 1);
 
   const std::int64_t ours_before = settled([&] { return switches_of(world, daemon); });
   const std::int64_t theirs_before = switches_of(world, pueue.daemon);

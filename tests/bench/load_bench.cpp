@@ -52,7 +52,7 @@ hold measured)",
   const std::int64_t small_peak = peak;
   write_stream(world.scratch() / "stream", 180'000'000);
   const Trial jq = [&] { return milliseconds(world, {"sh", "-c", "jq -c .type ../stream >/dev/null"}); };
-  compare("200 MB of stream", ours, "jq -c .type", jq, 1.0 / 3, 5);
+  compare("200 MB of stream", ours, "jq -c .type", jq, 1.0 / 3, 3);
   report("peak memory after 200 MB", static_cast<double>(peak), "after 20 MB",
          static_cast<double>(small_peak), "KiB", 1.1);
 }

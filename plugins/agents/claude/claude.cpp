@@ -78,6 +78,8 @@ class Claude {
 
   void read(Call& call, Channel channel, std::string_view line) {
     if (channel == Channel::err) return complaints_.add(line);
+    // Most of a stream is the results of tools, and only those that failed are told.
+    if (line.starts_with(R"({"type":"user",)") && !contains(line, R"(is_error":true)")) return;
     boost::json::monotonic_resource memory{scratch_.data(), scratch_.size()};
     const Value parsed = parse(line, &memory);
     const View event{parsed};
