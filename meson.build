@@ -38,7 +38,7 @@ subdir('core')
 subdir('plugins')
 
 drudge = executable('drudge', main_sources, dependencies: [cli, http, mcp],
-  link_args: ['-Wl,--exclude-libs,ALL', own_runtime],
+  link_args: ['-Wl,--exclude-libs,ALL,--gc-sections', own_runtime],
   install: true, install_dir: program_dir)
 
 # It runs inside sandboxes, whatever their C library. Whoever needs the plugins needs it too.

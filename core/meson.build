@@ -2,6 +2,8 @@
 core_includes = include_directories('.')
 # Meson takes it from each library's own folder.
 precompiled = '../precompiled.hpp'
+# Most code runs once in a short process, where fewer pages to fault in beat faster loops.
+small_code = get_option('optimization') == '2' ? ['optimization=s'] : []
 fs = import('fs')
 # Builds a text file into the program, as the function drudge::embedded::NAME().
 embedding = files('embedded.cpp.in')

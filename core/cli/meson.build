@@ -14,5 +14,6 @@ cli = declare_dependency(
   link_with: static_library('cli', 'cli.cpp', 'help.cpp', 'output.cpp', 'parameters.cpp', 'words.cpp',
     'completion.cpp', 'man_page.cpp', 'offers.cpp', cli_files,
     dependencies: [commands, dependency('CLI11', include_type: 'system')],
-    cpp_pch: precompiled),
+    cpp_pch: precompiled,
+    override_options: small_code),
 )

@@ -15,5 +15,6 @@ commands = declare_dependency(
     'work.cpp', 'worker.cpp',
     dependencies: scheduler,
     cpp_pch: precompiled,
+    override_options: small_code,
   ),
 )

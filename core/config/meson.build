@@ -40,5 +40,6 @@ config = declare_dependency(
     'deployments.cpp',
     'setting_key.cpp', 'settings_schema.cpp', 'toml_edit.cpp',
     dependencies: [model, toml], cpp_args: '-DVALIJSON_USE_EXCEPTIONS=1',
-    cpp_pch: precompiled),
+    cpp_pch: precompiled,
+    override_options: small_code),
 )

@@ -8,5 +8,6 @@ http = declare_dependency(
     'tokens.cpp', 'webhook.cpp', 'wire.cpp',
     dependencies: http_dependencies,
     cpp_pch: precompiled,
+    override_options: small_code,
   ),
 )

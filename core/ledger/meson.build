@@ -10,5 +10,6 @@ ledger = declare_dependency(
     'shipping.cpp',
     dependencies: model,
     cpp_pch: precompiled,
+    override_options: small_code,
   ),
 )

@@ -11,5 +11,6 @@ pipeline = declare_dependency(
     'ship/release_plan.cpp', 'ship/release_run.cpp', 'ship/releases.cpp', 'ship/troubles.cpp',
     dependencies: forge,
     cpp_pch: precompiled,
+    override_options: small_code,
   ),
 )

@@ -12,5 +12,6 @@ plugin = declare_dependency(
     'check/harness_suite.cpp', 'check/notifier_suite.cpp', 'check/replay.cpp', 'check/sandbox_suite.cpp',
     'check/troubles.cpp',
     dependencies: plugin_dependencies,
-    cpp_pch: precompiled),
+    cpp_pch: precompiled,
+    override_options: small_code),
 )

@@ -3,6 +3,7 @@ spdlog = dependency('spdlog').partial_dependency(includes: true)
 log_file = static_library('log-file', 'log_file.cpp',
   dependencies: [pipeline, spdlog],
   cpp_args: ['-DSPDLOG_FMT_EXTERNAL', '-DFMT_HEADER_ONLY'],
+  override_options: small_code,
 )
 scheduler = declare_dependency(
   dependencies: pipeline,
@@ -11,5 +12,6 @@ scheduler = declare_dependency(
     dependencies: pipeline,
     link_with: log_file,
     cpp_pch: precompiled,
+    override_options: small_code,
   ),
 )

@@ -13,5 +13,6 @@ session = declare_dependency(
     'harness_process.cpp', 'harness_server.cpp', 'harness_wire.cpp',
     dependencies: session_dependencies,
     cpp_pch: precompiled,
+    override_options: small_code,
   ),
 )

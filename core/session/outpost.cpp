@@ -33,8 +33,10 @@ struct Part {
   std::string repository;
   fs::path submodule;
   std::string branch;
+  // What the copy's base branch was given.
+  Commit base;
 };
-BOOST_DESCRIBE_STRUCT(Part, (), (repository, submodule, branch))
+BOOST_DESCRIBE_STRUCT(Part, (), (repository, submodule, branch, base))
 
 // Stranded work was out of reach when its Session was closed out.
 enum class Work { here, expected, stranded };
@@ -78,7 +80,7 @@ class Post {
                                   spec_.backend, large.front()),
                       Hint{"choose a sandbox on this machine for this project"}};
       }
-      manifest_.parts.push_back({bench.plan.path, {}, bench.plan.branch});
+      manifest_.parts.push_back({bench.plan.path, {}, bench.plan.branch, bench.plan.base_commit});
       add_submodules(manifest_.parts, bench.worktree, {});
     }
     note(Work::here);
@@ -161,7 +163,7 @@ class Post {
       unpack(git, parcel);
       if (!part->submodule.empty() || part->branch.empty()) continue;
       for (const auto& [name, commit] : parcel.branches) {
-        if (commit != parcel.head) parcel.others.push_back(commit);
+        if (commit != parcel.head && commit != part->base) parcel.others.push_back(commit);
       }
       for (const Commit& commit : parcel.others)
         directory_.add_kept(pin_if_unreachable(worktree_of(*part), commit, manifest_.task));
@@ -177,6 +179,9 @@ class Post {
       directory_.add_kept(kept);
     }
   }
+
+  // What git cannot bring back stays on the node, beside the next copy.
+  void put_aside() const { run({"sh", "-c", R"sh(mv "$PWD" "$PWD.$(date +%s)")sh"}, {}); }
 
   void drop_refs() const {
     for (const Part& part : manifest_.parts) {
@@ -233,10 +238,22 @@ bool succeeds(const Action& action) try {
 
 }  // namespace
 
+bool Outpost::rescue() const {
+  if (!sandbox_.is_remote()) return true;
+  Post post{sandbox_, slot_, directory_};
+  if (post.work() == Work::here) return true;
+  const bool is_fetched = succeeds([&] { post.fetch(); });
+  post.keep_all();
+  post.drop_refs();
+  if (is_fetched) post.note(Work::here);
+  return is_fetched;
+}
+
 void Outpost::furnish(const Plan& plan, const std::vector<Bench>& benches) const {
   if (!sandbox_.is_remote()) return;
+  const bool is_rescued = rescue();
   Post post{sandbox_, slot_, directory_};
-  if (post.work() != Work::here && succeeds([&] { post.fetch(); })) post.keep_all();
+  if (!is_rescued) succeeds([&] { post.put_aside(); });
   post.drop_refs();
   post.list(plan, benches);
   if (!succeeds([&] { post.furnish(benches); })) {

@@ -11,8 +11,9 @@ class Outpost {
   Outpost(const Sandbox& sandbox, int slot, const RunDirectory& directory)
       : sandbox_{sandbox}, slot_{slot}, directory_{directory} {}
 
-  // Makes the copy like the prepared workspace. Work that an earlier Session could not bring back is kept
-  // first.
+  // Keeps the work that an earlier Session could not bring back. False when some of it is still not here.
+  bool rescue() const;
+  // Makes the copy like the prepared workspace, after such a rescue.
   void furnish(const Plan& plan, const std::vector<Bench>& benches) const;
   // Gives it what the host has done to the workspace since.
   void send() const;

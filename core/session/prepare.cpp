@@ -4,6 +4,7 @@
 
 #include "session/enclosure.hpp"
 #include "session/handback.hpp"
+#include "session/outpost.hpp"
 #include "workspace/commits.hpp"
 #include "workspace/copy.hpp"
 #include "workspace/lending.hpp"
@@ -61,7 +62,12 @@ void check_out(const Worktree& worktree, const RepositoryPlan& plan, const TaskI
 
 // One that the user's checkout lacks is fetched over setup's network.
 void check_out_submodules(const Worktree& worktree, const Plan& plan, Gateway& gateway) {
-  if (worktree.clone() == nullptr) return update_submodules(worktree.git(), worktree.origin().directory());
+  if (worktree.clone() == nullptr) {
+    // An address that a remote agent may have written is never asked with this machine's credentials.
+    const Git& git = worktree.git();
+    return update_submodules(plan.sandbox.traits.remote ? git.with_setting("protocol.allow", "never") : git,
+                             worktree.origin().directory());
+  }
   const fs::path lenders = below(worktree.project().shown(plan.slot) / "submodules", worktree.repository());
   Passage passage = plan.setup_passage;
   passage.ends_leftovers = true;
@@ -76,6 +82,7 @@ void retire(const Plan& plan, const PluginPath& plugins, const RunDirectory& dir
             Journal& journal) try {
   const ProjectPaths paths{plan.root};
   const Sandbox stale{plugins, *plan.stale_sandbox};
+  Outpost{stale, plan.slot, directory}.rescue();
   const bool changes_kind = stale.encloses_workspace() != Sandbox{plugins, plan.sandbox}.encloses_workspace();
   for (const std::string& path : plan.earlier_repositories) {
     const Worktree worktree = worktree_in(stale, paths, plan.slot, path);
@@ -146,7 +153,10 @@ std::vector<Bench> prepare(const Plan& plan, const PluginPath& plugins, Gateway&
   // A release's credentials must meet nothing that another Session has left, nor be left for the next.
   const fs::path after_release = paths.drudger(plan.slot) / "after-release";
   const bool starts_afresh = plan.kind == SessionKind::release || fs::exists(after_release);
-  if (starts_afresh) demolish(sandbox);
+  if (starts_afresh) {
+    Outpost{sandbox, plan.slot, directory}.rescue();
+    demolish(sandbox);
+  }
   make_usable(sandbox, paths);
 
   for (const std::string& path : plan.earlier_repositories) {

@@ -141,6 +141,7 @@ Tree::Exit Tree::run(const Job& job) {
     }
   }
   for (int reads = 0; reads < last_reads && read_outputs();) ++reads;
+  if (job.caught_up) job.caught_up();
   return {cause.value_or(Cause::exited), *code};
 }
 

@@ -6,5 +6,6 @@ workspace = declare_dependency(
     'parcel.cpp',
     dependencies: config,
     cpp_pch: precompiled,
+    override_options: small_code,
   ),
 )

@@ -1,5 +1,7 @@
 #include "workspace/submodules.hpp"
 
+#include "util/untrusted.hpp"
+
 namespace drudge {
 namespace {
 
@@ -9,7 +11,7 @@ struct Submodule {
   std::string path;
 };
 
-// Leaves out those that a sparse checkout hides.
+// Leaves out those that a sparse checkout hides, and paths that lead through a link.
 std::vector<Submodule> submodules_of(const Git& git) {
   if (!fs::is_regular_file(git.directory() / ".gitmodules")) return {};
   std::vector<Submodule> found;
@@ -18,8 +20,8 @@ std::vector<Submodule> submodules_of(const Git& git) {
   for (const std::string& entry : split(listing.out, '\0')) {
     const std::string key = entry.substr(0, entry.find('\n'));
     const std::string path = entry.substr(entry.find('\n') + 1);
-    if (stays_inside(path) && below(git.directory(), path) != git.directory() &&
-        fs::is_directory(git.directory() / path)) {
+    if (is_plainly_inside(git.directory(), fs::path{path} / ".git") &&
+        below(git.directory(), path) != git.directory() && fs::is_directory(git.directory() / path)) {
       found.push_back({key.substr(0, key.rfind('.')), path});
     }
   }

@@ -1,4 +1,5 @@
 // Much at once: a long stream, many Sessions, and many Tasks.
+#include <algorithm>
 #include <numeric>
 
 #include "bench/measure.hpp"
@@ -14,9 +15,12 @@ void write_stream(const fs::path& file, std::size_t size) {
   std::string all;
   for (const auto& entry : fs::directory_iterator{DRUDGE_SOURCE_DIR "/tests/support/recordings/claude"}) {
     const std::string text = entry.path().extension() == ".jsonl" ? read_file(entry) : "";
-    if (text.ends_with('\n') && !contains(text, "api_retry") && !contains(text, R"("is_error":true)"))
-      all += text;
+    const auto is_refusal = [](const std::string& line) {
+      return contains(line, "api_retry") || contains(line, R"("is_api_error_message":true)");
+    };
+    if (text.ends_with('\n') && std::ranges::none_of(lines(text), is_refusal)) all += text;
   }
+  all += read_file(DRUDGE_SOURCE_DIR "/tests/support/recordings/claude/success.jsonl");
   const Fd out = open_for_appending(file);
   for (std::size_t written = 0; written < size; written += all.size()) out.write_all(all);
 }

@@ -167,13 +167,17 @@ void Journey::check_work() const {
   CHECK(files >= 2);
 }
 
-// An agent that is cut short may have reported usage that never reached its events file.
+// An agent whose supervisor dies may have printed usage that was never read.
 void Journey::check_cost() const {
   const auto reports =
       std::ranges::count_if(lines_in_runs(*world_, "events.jsonl"),
                             [](const std::string& line) { return contains(line, R"("type":"usage")"); });
   const std::string spent = std::to_string(reports * cost_of_a_run);
   CHECK(reports > 0);
+  if (!contains(Strings{"all", "outer", "inner", "harness"}, blow_.harm)) {
+    CHECK(reports == std::ranges::count_if(lines_in_runs(*world_, "stream.jsonl"),
+                                           [](const std::string& line) { return contains(line, "usage"); }));
+  }
   CHECK(value("SELECT sum(cost_usd) FROM sessions") == spent);
   CHECK(value("SELECT sum(cost_usd) FROM usage_totals") == spent);
   CHECK(value("SELECT group_concat(DISTINCT cost_usd) FROM sessions WHERE outcome = 'finished' AND kind != "

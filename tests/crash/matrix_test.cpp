@@ -19,14 +19,12 @@ const Route on_forge_by_commands{.has_forge = true};
 const Route in_sandbox{.name = "sandbox", .has_sandbox = true, .stumbles = true};
 const Route in_container{.name = "engine", .has_sandbox = true};
 
-// Those of one route, or of all.
-Strings named_points(const std::string& route = "") {
+Strings named_points(const std::string& route) {
   Strings points;
   for (const std::string& line : lines(read_file(DRUDGE_SOURCE_DIR "/tests/crash/points.txt"))) {
     if (line.empty() || line.starts_with('#')) continue;
     const Strings columns = split(line, '|');
-    if (route.empty() || contains(split(trim(columns.at(1)), ' '), route))
-      points.emplace_back(trim(columns.at(0)));
+    if (contains(split(trim(columns.at(1)), ' '), route)) points.emplace_back(trim(columns.at(0)));
   }
   return points;
 }
@@ -47,11 +45,11 @@ struct Cell {
 };
 
 void try_cells(const Route& route, const std::string& title, std::vector<Cell> cells) {
-  REQUIRE(!cells.empty());
   const std::size_t total = cells.size();
   const auto name = [](const Cell& cell) { return cell.blow.point + ": " + cell.blow.harm; };
   const std::string only = variable("DRUDGE_TEST_ONLY").value_or("");
   std::erase_if(cells, [&](const Cell& cell) { return !contains(name(cell), only); });
+  REQUIRE(!cells.empty());
   if (const std::string most = variable("DRUDGE_TEST_CELLS").value_or("4"); most != "all") {
     std::ranges::shuffle(cells, std::mt19937{std::stoul(variable("DRUDGE_TEST_SEED").value_or("4"))});
     cells.resize(std::min(cells.size(), std::stoul(most)));
@@ -70,7 +68,7 @@ void try_cells(const Route& route, const std::string& title, std::vector<Cell> c
       if (journey.resumes() > 0) ++tally["resumed by a person"];
     }());
   }
-  CHECK(tally["missed"] <= std::max<int>(4, std::ssize(cells) / 5));
+  CHECK(tally["missed"] <= std::max<int>(3, std::ssize(cells) / 5));
   std::cout << fmt::format("{}: {} of {} cells", title, cells.size(), total);
   for (const auto& [harm, count] : tally) std::cout << fmt::format(", {} {}", harm, count);
   std::cout << '\n' << std::flush;
@@ -78,19 +76,19 @@ void try_cells(const Route& route, const std::string& title, std::vector<Cell> c
 
 void kill_at_each_point(const Route& route, const std::set<std::string>& kinds) {
   const std::vector<Passed> trace = rehearse(route);
-  std::set<std::string> known;
-  for (const std::string& point : named_points()) known.insert(action_of(point));
+  const Strings points = named_points(route.name);
   Strings passed;
   Strings unnamed;
   for (const Passed& each : trace) {
     if (each.point.starts_with("called ")) continue;
     passed.push_back(each.point);
-    if (!known.contains(action_of(each.point))) unnamed.push_back(each.point);
+    // How often usage is stored, and how often a forge is looked at, depends on the machine's speed.
+    const bool may_repeat = contains(Strings{"recorded usage", "ran git fetch"}, action_of(each.point));
+    if (!contains(points, may_repeat ? action_of(each.point) : each.point)) unnamed.push_back(each.point);
   }
   std::vector<Cell> cells;
   std::set<std::string> victims;
   Strings unreached;
-  const Strings points = named_points(route.name);
   for (const std::string& point : points) {
     const auto found = std::ranges::find(trace, point, &Passed::point);
     if (found == trace.end()) {

@@ -180,6 +180,37 @@ mkdir wanted unwanted; touch wanted/a unwanted/b; git add .; git commit -qm More
         "changed");
 }
 
+TEST_CASE("a link that an agent calls a submodule does not lead the host into the user's checkout") {
+  OnCluster world{R"sh([ ! -L way ] || exit 0
+ln -s $CHECKOUT way; git config -f .gitmodules submodule.way.path way; git add .; git commit -qm Way; exit 1)sh",
+                  "agent.env = ['CHECKOUT']"};
+  world.env["CHECKOUT"] = world.repository();
+  world.sh("echo mine > untracked.txt");
+  CHECK(world.run().state() == "BLOCKED/failed");
+  CHECK(world.ok({"task", "resume", "T-1", "--wait"})["status"] == "REVIEW");
+  CHECK(world.sh("cat untracked.txt; git branch --show-current") == "mine\nmain");
+}
+
+TEST_CASE("work on a node that was out of reach is kept by the Drudger's next session") {
+  const std::string other_settings = GENERATE("", "sandbox.memory = '300m'");
+  const OnCluster world{lingers};
+  const fs::path client = world.scratch() / "bin" / "reach";
+  put(client, fmt::format("#!/bin/sh\n[ ! -e {}/away ] && exec {}/bin/nomad \"$@\"\n",
+                          world.scratch().string(), lab().string()));
+  const std::string settings = fmt::format("sandboxes.nomad.program = '{}'\n", client.string());
+  world.set_settings(settings);
+  world.launch();
+  world.release("away");
+  kill(world.carrier(), SIGKILL);
+  world.wait_for_state("READY/queued");
+  CHECK_FALSE(world.drudge({"task", "run", "T-1"}).ok());
+
+  fs::remove(world.scratch() / "away");
+  world.set_settings(settings + other_settings);
+  world.launch("Other work");
+  CHECK_THAT(world.sh("git log -p --cc --glob=refs/drudge/parked"), Has("Begun") && Has("half.txt"));
+}
+
 TEST_CASE("a login that is refreshed on a node reaches the user, and checks do not see it") {
   const OnCluster world{
       R"(login=~/.claude/.credentials.json; sed -i s/token-old/token-new/ $login; echo started

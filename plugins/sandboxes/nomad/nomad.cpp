@@ -173,8 +173,9 @@ struct Nomad {
 
   static Object create(Call& call, View request) {
     const Cluster cluster{call, request};
-    fs::remove(allocation_file(request));
+    // While the cluster is out of reach, the old place may still hold work.
     cluster.remove();
+    fs::remove(allocation_file(request));
     cluster.submit();
     const std::string allocation = cluster.wait_for_place();
     write_file(allocation_file(request), allocation);
