@@ -9,6 +9,7 @@
 #include "ledger/sessions.hpp"
 #include "ledger/tasks.hpp"
 #include "model/lifecycle.hpp"
+#include "session/run_directory.hpp"
 
 namespace drudge {
 namespace {
@@ -68,8 +69,7 @@ std::vector<Need> find_needs(const Ledger& ledger, std::optional<ProjectId> proj
   }
   for (const Drudger& drudger : list_drudgers(ledger)) {
     if (!drudger.session_id || project.value_or(drudger.project_id) != drudger.project_id) continue;
-    if (view_session(get_session(ledger, *drudger.session_id)).outcome != Outcome::needs_babysitting)
-      continue;
+    if (!RunDirectory{get_session(ledger, *drudger.session_id).run_dir}.is_quiet(now())) continue;
     const Task task = get_task(ledger, *drudger.last_task_id);
     needs.push_back({task.id, task.title, task.status, task.phase, "its agent has gone quiet",
                      fmt::format("drudge task runlog {}", task.id)});

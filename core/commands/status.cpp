@@ -62,7 +62,8 @@ BOOST_DESCRIBE_STRUCT(Overview, (TaskPage),
                        more_sessions, failures, metrics, needs_login, draining, daemon, more_needs))
 
 Overview overview(Context& context, const Paging& given) {
-  const Ledger& ledger = context.current_site().ledger;
+  // A scheduler takes up what a crash has left, so a look at every Session would only be slow.
+  const Ledger& ledger = (find_daemon(context.ledger()) ? context.site() : context.current_site()).ledger;
   const auto project = context.caller().project.empty() ? std::nullopt : context.project_id();
   const Snapshot snapshot{ledger};
   Overview result{

@@ -16,6 +16,7 @@ bool Metering::update() try {
     since_events_ = {};
   });
   const bool needs_help = !called_for_help_ && has_gone_quiet();
+  if (needs_help) directory_.mark_quiet();
   if (offset_ == stored_ && !needs_help) return false;
   if (!ledger_) ledger_.emplace(ledger_file_);
   Transaction transaction{*ledger_};
@@ -73,7 +74,8 @@ void Metering::follow_settings(Session& session) try {
 
 bool Metering::has_gone_quiet() const {
   return digest_.stage == Stage::agent && plan_.limits.quiet != 0s &&
-         since_events_.elapsed() > plan_.limits.quiet && directory_.is_quiet(now());
+         since_events_.elapsed() > plan_.limits.quiet &&
+         now() - directory_.last_activity().value_or(now()) > plan_.limits.quiet;
 }
 
 }  // namespace drudge

@@ -26,8 +26,10 @@ void make_ready(const Worktree& worktree, const RepositoryPlan& plan, const Task
     const bool holds_only_its_head = status.is_clean() && status.branch.empty() && !status.head.empty() &&
                                      !fs::exists(worktree.autostashes());
     if (!status.is_clean() || status.head != plan.commit) {
-      directory.add_kept(holds_only_its_head ? pin_if_unreachable(worktree, status.head, earlier)
-                                             : vacate(worktree, earlier));
+      // The search of every branch for its head grows with their number.
+      const bool is_part_of_base = holds_only_its_head && !plan.base_commit.empty() &&
+                                   worktree.origin().is_ancestor(status.head, plan.base_commit);
+      if (!is_part_of_base) directory.add_kept(vacate(worktree, earlier));
     }
   } else {
     directory.add_kept(salvage(worktree, earlier));

@@ -72,8 +72,10 @@ std::optional<Instant> RunDirectory::last_activity() const {
   return last;
 }
 
+void RunDirectory::mark_quiet() const { write_file(path_ / "quiet", ""); }
+
 bool RunDirectory::is_quiet(Instant time) const {
-  if (!fs::exists(stream())) return false;
+  if (!fs::exists(path_ / "quiet")) return false;
   const Duration limit = read_plan().limits.quiet;
   return limit != 0s && time - last_activity().value_or(time) > limit;
 }

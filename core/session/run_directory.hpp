@@ -50,7 +50,9 @@ class RunDirectory {
   bool has_agent_output() const;
   // When the Session last wrote anything.
   std::optional<Instant> last_activity() const;
-  // Whether the agent has written nothing for longer than the Session's `quiet` limit.
+  // The supervisor marks an agent that has gone quiet, so that no look at the others need read their plans.
+  void mark_quiet() const;
+  // Whether it has, and has written nothing since for limits.quiet.
   bool is_quiet(Instant time) const;
 
  private:

@@ -62,8 +62,11 @@ hold measured)",
 }
 
 TEST_CASE("with 200 sessions at once, status takes at most 3 times its idle time", "[sessions]") {
-  const World idle;
-  idle.ok({"init"});
+  // The same number of Tasks, whose Sessions are over.
+  const World idle{"true"};
+  write_file(idle.scratch() / "list.md", list_of(200));
+  idle.ok({"task", "add", "--from", "../list.md", "--queue"});
+  idle.ok({"work"});
   const World busy{
       notes_its_start + "while :; do " + prints(R"({"type": "usage", "input_tokens": 10})") + "sleep 5; done",
       "limits.drudgers = 200"};
@@ -76,7 +79,7 @@ TEST_CASE("with 200 sessions at once, status takes at most 3 times its idle time
   const auto status_of = [](const World& world) {
     return [&world] { return milliseconds(world, {World::program(), "status"}); };
   };
-  compare("status, with 200 Sessions", status_of(busy), "idle", status_of(idle), 3);
+  compare("status, with 200 Sessions", status_of(busy), "with none", status_of(idle), 3);
   CHECK(busy.sql("SELECT count(*) FROM sessions WHERE outcome = 'working'") == "200");
 }
 
