@@ -108,6 +108,7 @@ set_up_build() {
 }
 
 # The same with the tests, also in a build that was set up without them.
+# shellcheck disable=SC2120 # Not every script has options to give.
 set_up_tests() {
   set_up_build -Dtests=true "$@"
   meson configure "$build" -Dtests=true "$@" >/dev/null

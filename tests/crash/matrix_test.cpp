@@ -82,9 +82,7 @@ void kill_at_each_point(const Route& route, const std::set<std::string>& kinds) 
   for (const Passed& each : trace) {
     if (each.point.starts_with("called ")) continue;
     passed.push_back(each.point);
-    // How often usage is stored, and how often a forge is looked at, depends on the machine's speed.
-    const bool may_repeat = contains(Strings{"recorded usage", "ran git fetch"}, action_of(each.point));
-    if (!contains(points, may_repeat ? action_of(each.point) : each.point)) unnamed.push_back(each.point);
+    if (!contains(points, action_of(each.point))) unnamed.push_back(each.point);
   }
   std::vector<Cell> cells;
   std::set<std::string> victims;
