@@ -32,8 +32,8 @@ void supply_relay(const fs::path& copy) {
 void make_reachable(const Sandbox& sandbox) {
   for (bool is_last = false;; is_last = true) {
     if (sandbox.inspect() != Health::usable) {
-      forget_link(sandbox.spec());
       sandbox.create();
+      forget_link(sandbox.spec());
     }
     try {
       return install_link(sandbox);
