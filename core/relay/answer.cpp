@@ -57,7 +57,8 @@ class Attendant {
   }
 
   void start(std::string_view fields) {
-    if ((command_ = fork()) < 0) die("start a process");
+    command_ = fork();
+    if (command_ < 0) die("start a process");
     if (command_ != 0) {
       for (const int fd : {in_[0], out_[1], err_[1]}) close(fd);
       return;

@@ -33,6 +33,7 @@ bool write_piece(const std::string& path, off_t offset, mode_t mode, std::string
   const std::string name = path.substr(slash + 1);
   const std::string draft = offset > 0 ? name : ".drudge-" + std::to_string(getpid());
   const int folder = is_plain_name(name) ? open_folder(path.substr(0, slash)) : -1;
+  if (folder < 0) return false;
   const int file = open_piece(folder, draft, offset, mode);
   const bool is_written =
       fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size >= offset &&

@@ -1,6 +1,7 @@
 #include "session/outpost.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "session/enclosure.hpp"
@@ -149,24 +150,24 @@ class Post {
 
   // Safe to repeat, until the refs are dropped.
   void unpack_all() const {
-    for (auto part = manifest_.parts.rbegin(); part != manifest_.parts.rend(); ++part) {
-      const Git git = git_of(*part);
-      const Commit fetched = is_there(*part) ? git.resolve(ref()) : Commit{};
+    for (const Part& part : std::views::reverse(manifest_.parts)) {
+      const Git git = git_of(part);
+      const Commit fetched = is_there(part) ? git.resolve(ref()) : Commit{};
       if (fetched.empty()) continue;
       Parcel parcel = read_parcel(git, fetched);
       // Of the user's branches, only the Task's own follows the copy.
-      if (const auto own = parcel.branches.find(part->branch); own != parcel.branches.end())
+      if (const auto own = parcel.branches.find(part.branch); own != parcel.branches.end())
         git.run(
             {"update-ref", "-m", "drudge: from the sandbox", "refs/heads/" + own->first, own->second.text});
-      if (parcel.branch != part->branch || parcel.head.empty()) parcel.branch.clear();
+      if (parcel.branch != part.branch || parcel.head.empty()) parcel.branch.clear();
       if (parcel.head.empty()) parcel.head = git.resolve("HEAD");
       unpack(git, parcel);
-      if (!part->submodule.empty() || part->branch.empty()) continue;
+      if (!part.submodule.empty() || part.branch.empty()) continue;
       for (const auto& [name, commit] : parcel.branches) {
-        if (commit != parcel.head && commit != part->base) parcel.others.push_back(commit);
+        if (commit != parcel.head && commit != part.base) parcel.others.push_back(commit);
       }
       for (const Commit& commit : parcel.others)
-        directory_.add_kept(pin_if_unreachable(worktree_of(*part), commit, manifest_.task));
+        directory_.add_kept(pin_if_unreachable(worktree_of(part), commit, manifest_.task));
     }
   }
 

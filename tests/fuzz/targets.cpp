@@ -106,7 +106,7 @@ void read_ticket(const std::string& text) {
 void read_description(std::string_view bytes) {
   const std::string text = to_utf8(bytes);
   read_steps(text);
-  if (!contains(text, std::string_view{"", 1})) read_ticket(saved_text(text, "a ticket"));
+  if (text.find('\0') == std::string::npos) read_ticket(saved_text(text, "a ticket"));
   for (const TodoItem& item : open_items(text))
     promise(!item.title.empty() && !contains(item.title, "\n"), "an item's title is one line");
   promise(is_text(visible_text(bytes)), "what an issue shows is UTF-8");
@@ -132,7 +132,10 @@ void read_log(std::string_view bytes) {
 // Gives one of the standard descriptors another file for a while.
 class Redirection {
  public:
-  Redirection(int number, const Fd& to) : number_{number}, before_{dup(number)} { dup2(to.get(), number); }
+  Redirection(int number, const Fd& to) : number_{number}, before_{dup(number)} {
+    if (before_.get() < 0) throw_system_error("keep a descriptor");
+    dup2(to.get(), number);
+  }
   Redirection(const Redirection&) = delete;
   Redirection& operator=(const Redirection&) = delete;
   ~Redirection() { dup2(before_.get(), number_); }

@@ -82,7 +82,12 @@ interface ChoiceProps {
 
 export function Select({id, label, value, options, onChange}: ChoiceProps & {id?: string}): JSX.Element {
   return (
-    <select id={id} aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+    <select
+      id={id}
+      aria-label={label}
+      value={value}
+      onChange={(event) => onChange(event.currentTarget.value)}
+    >
       {options.map(([key, text]) => (
         <option key={key} value={key}>
           {text}
