@@ -96,6 +96,11 @@ install_build_packages() {
   command -v npm >/dev/null || install_packages nodejs npm ca-certificates
 }
 
+install_test_packages() {
+  install_packages catch2 curl sqlite3 gpg gpg-agent iproute2 python3 bsdutils \
+    openssl python3-aiosmtpd python3-jsonschema libnotify-bin dbus-daemon python3-dbus python3-gi bubblewrap git-lfs
+}
+
 # Sets the build directory up if it is new, with these options.
 set_up_build() {
   [ -f "$build/build.ninja" ] && return 0

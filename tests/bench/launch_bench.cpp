@@ -35,10 +35,11 @@ class Warm : public World {
     run("Warm the Drudger");
   }
 
-  double task_run() const {
-    const std::string task = add("Work");
-    const double taken = until_begun(*this, {program(), "task", "run", task});
-    wait_for_state("REVIEW/no_changes", task);
+  // As a merge does.
+  void move_base() const { sh("date +%N > 0/2; git commit -qm Later 0/2"); }
+
+  double submit() const {
+    const double taken = until_begun(*this, {program(), "run", "Work"});
     wait_until([&] { return processes_of(*this, "internal").empty(); });
     return taken;
   }
@@ -60,9 +61,15 @@ class Warm : public World {
 TEST_CASE("an agent starts within twice the bare git commands, and 1.1 times on 50,000 files", "[launch]") {
   const auto [files, most] = GENERATE(table<int, double>({{100, 2}, {50'000, 1.1}}));
   const Warm world{files};
-  compare(
-      fmt::format("task run, on {} files", files), [&] { return world.task_run(); }, "bare git",
-      [&] { return world.bare_git(); }, most);
+  for (const bool moves : {false, true}) {
+    const Trial ours = [&] {
+      if (moves) world.move_base();
+      return world.submit();
+    };
+    compare(
+        fmt::format("run, {} files, base {}", files, moves ? "moved" : "unmoved"), ours, "bare git",
+        [&] { return world.bare_git(); }, most);
+  }
 }
 
 TEST_CASE("a queued agent starts within a fifth of pueue's time", "[launch]") {
@@ -94,5 +101,5 @@ TEST_CASE("an agent starts within a twentieth of sandcastle's time", "[launch]")
     return until_begun(world, {node, DRUDGE_SOURCE_DIR "/tests/bench/sandcastle/run.js",
                                fmt::format("work-{}", ++round), notes_the_time});
   };
-  compare("task run", [&] { return world.task_run(); }, "sandcastle", theirs, 0.05);
+  compare("run", [&] { return world.submit(); }, "sandcastle", theirs, 0.05);
 }

@@ -40,6 +40,7 @@ TEST_CASE("200 MB of claude's stream is read at 3 times the speed of jq, in cons
 hold measured)",
       "agent.harness = 'claude'\nagents.claude.program = 'agent'"};
   std::int64_t peak = 0;
+  std::uintmax_t stored = 0;
   const Trial ours = [&] {
     for (const char* name : {"took", "measured"}) fs::remove(world.scratch() / name);
     const std::string task = world.launch()["task_id"];
@@ -48,15 +49,19 @@ hold measured)",
     for (const pid_t pid : processes_of(world, "supervise")) peak += peak_kib_of(world, pid);
     world.release("measured");
     world.wait_for_state("REVIEW/no_changes", task);
-    fs::remove(fs::path{world.show(task)["sessions/0/run_dir"]} / "stream.jsonl");
+    const fs::path run = world.show(task)["sessions/0/run_dir"];
+    stored = fs::file_size(run / "events.jsonl");
+    fs::remove(run / "stream.jsonl");
     return taken;
   };
   write_stream(world.scratch() / "stream", 20'000'000);
   ours();
   const std::int64_t small_peak = peak;
+  const std::uintmax_t small_stored = stored;
   write_stream(world.scratch() / "stream", 180'000'000);
   const Trial jq = [&] { return milliseconds(world, {"sh", "-c", "jq -c .type ../stream >/dev/null"}); };
   compare("200 MB of stream", ours, "jq -c .type", jq, 1.0 / 3, 3);
+  CHECK(stored > 9 * small_stored);
   report("peak memory after 200 MB", static_cast<double>(peak), "after 20 MB",
          static_cast<double>(small_peak), "KiB", 1.1);
 }
@@ -74,12 +79,16 @@ TEST_CASE("with 200 sessions at once, status takes at most 3 times its idle time
   write_file(busy.scratch() / "list.md", list_of(200));
   busy.ok({"task", "add", "--from", "../list.md", "--queue"});
   start_daemon(idle);
+  const auto status_of = [](const World& world) {
+    std::vector<double> times(41);
+    std::ranges::generate(times, [&] { return milliseconds(world, {World::program(), "status"}); });
+    return median(times);
+  };
+  // Not by turns: the Sessions would slow the baseline too.
+  const double at_rest = status_of(idle);
   start_daemon(busy);
   for (std::size_t count = 20; count <= 200; count += 20) wait_for_starts(busy, count);
-  const auto status_of = [](const World& world) {
-    return [&world] { return milliseconds(world, {World::program(), "status"}); };
-  };
-  compare("status, with 200 Sessions", status_of(busy), "with none", status_of(idle), 3);
+  report("status, with 200 Sessions", status_of(busy), "with none", at_rest, "ms", 3);
   CHECK(busy.sql("SELECT count(*) FROM sessions WHERE outcome = 'working'") == "200");
 }
 

@@ -7,11 +7,6 @@
 namespace drudge::testing {
 namespace {
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 // The sum of a field, such as "Rss", over files of /proc.
 std::int64_t field_of(const World& world, const std::string& files, const std::string& name) {
   return std::stoll(
@@ -19,6 +14,11 @@ std::int64_t field_of(const World& world, const std::string& files, const std::s
 }
 
 }  // namespace
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
 
 double milliseconds(const World& world, const Strings& argv) {
   const auto start = std::chrono::steady_clock::now();

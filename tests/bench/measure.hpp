@@ -8,6 +8,8 @@ namespace drudge::testing {
 // Does the thing once, and returns the milliseconds that count.
 using Trial = std::function<double()>;
 
+double median(std::vector<double> values);
+
 // The wall time of a program that must succeed.
 double milliseconds(const World& world, const Strings& argv);
 

@@ -18,16 +18,19 @@ const std::string leaves_a_stray = "setsid sleep 9999 >/dev/null 2>&1 &";
 
 fs::path mortal_program() { return fs::canonical(DRUDGE_BUILD_DIR "/tests/crash/mortal-drudge"); }
 
-// Each run commits one file of its own and leaves another, and names each once it is there.
+// Each run commits one file of its own and leaves another, and names each once it is there: also in
+// the scratch folder, where it may, since a line of output can die with the supervisor.
 std::string agent_for(const Route& route, const Blow& blow, const Trap& trap) {
   std::string script = leaves_a_stray + R"sh(
+    test "$DRUDGE_TASK_ID" = T-1 || exit 0
+    made() { (echo "made $1" >> "$SCRATCH/made") 2>/dev/null || true; echo "made $1"; }
     earlier=$(ls | grep -c ^work- || true)
     echo "$DRUDGE_SESSION_ID" > "work-$DRUDGE_SESSION_ID-committed"
-    echo "made work-$DRUDGE_SESSION_ID-committed"
+    made "work-$DRUDGE_SESSION_ID-committed"
     git add "work-$DRUDGE_SESSION_ID-committed"
     git commit -qm 'Add a file'
     echo "$DRUDGE_SESSION_ID" > "work-$DRUDGE_SESSION_ID-left"
-    echo "made work-$DRUDGE_SESSION_ID-left"
+    made "work-$DRUDGE_SESSION_ID-left"
     echo '{"type": "usage", "input_tokens": 100, "cost_usd": 0.25}'
   )sh";
   // Usage is stored once a second, which only a run that needs that point waits for.
@@ -55,6 +58,9 @@ Journey::Journey(Route route, Blow blow)
   world_->env[trap_variable] = folder_.path();
   trap_.set(blow_);
   world_->ok({"init"});
+  if (!route_.is_warm) return;
+  world_->ok({"run", "Warm the Drudger", "--id", "W-1"});
+  wait_until([&] { return processes_with_variable("SCRATCH", world_->scratch().native()).empty(); });
 }
 
 std::shared_ptr<World> Journey::make_world() {
@@ -80,6 +86,10 @@ std::string Journey::value(const std::string& query) const {
   return rows.step() ? std::string{rows.text(0)} : "";
 }
 
+std::string Journey::of_task(const std::string& columns) const {
+  return value(fmt::format("SELECT {} FROM tasks WHERE id = 'T-1'", columns));
+}
+
 void Journey::drudge(const Strings& arguments) {
   Strings argv{mortal_program()};
   argv.insert(argv.end(), arguments.begin(), arguments.end());
@@ -90,15 +100,15 @@ void Journey::drudge(const Strings& arguments) {
 }
 
 void Journey::step() {
-  const std::string phase = value("SELECT ifnull(phase, 'inbox') FROM tasks");
+  const std::string phase = of_task("ifnull(phase, 'inbox')");
   const auto is_daemon = [](const auto& entry) { return entry.second == "daemon"; };
   if (route_.has_daemon && std::ranges::none_of(trap_.living(), is_daemon))
     return drudge({"daemon", "start", "--port", "0"});
   if (phase.empty())
     return drudge(route_.has_daemon ? Strings{"task", "add", "Work", "--queue"}
                                     : Strings{"task", "add", "Work"});
-  if (value("SELECT status FROM tasks") == "BLOCKED") {
-    const std::string reason = value("SELECT phase || ': ' || reason FROM tasks");
+  if (of_task("status") == "BLOCKED") {
+    const std::string reason = of_task("phase || ': ' || reason");
     story_ += "blocked in " + reason + "\n";
     if (!route_.stumbles || !reason.starts_with("failed: the agent exited with code 1")) ++resumes_;
     // No kill may need a person. A call that fails may, once.
@@ -124,15 +134,14 @@ void Journey::travel() {
                        : "SELECT 1 FROM tasks WHERE phase = 'merged'";
   for (const Deadline deadline{90s}; value(has_arrived).empty(); step()) {
     if (deadline.passed())
-      FAIL("it is stuck in " << value("SELECT phase || ': ' || reason FROM tasks") << "\n"
-                             << clip(story_, 4000));
+      FAIL("it is stuck in " << of_task("phase || ': ' || reason") << "\n" << clip(story_, 4000));
   }
   // The daemon may die with the Task's last step.
   if (route_.has_daemon) world_->drudge({"daemon", "stop"});
   wait_until([&] { return trap_.living().empty(); });
 
   INFO(story_);
-  CHECK(value("SELECT count(*) FROM tasks") == "1");
+  CHECK(value("SELECT count(*) FROM tasks WHERE id != 'W-1'") == "1");
   CHECK(value("SELECT count(*) FROM sessions WHERE outcome = 'working'") == "0");
   check_work();
   check_cost();
@@ -150,7 +159,7 @@ void Journey::check_work() const {
   CHECK(world_->sh("git status --porcelain --untracked-files=no; find .git -maxdepth 1 -name '*.lock'")
             .empty());
   const Strings merges = lines(world_->sh("git log --format=%H --grep '^Task: T-1$' main"));
-  CHECK(merges == Strings{value("SELECT merged FROM changes")});
+  CHECK(merges == Strings{value("SELECT max(merged) FROM changes")});
 
   // What cannot be applied after a failure stays parked. After a kill, all of it merges.
   const Strings held = lines(
@@ -158,7 +167,10 @@ void Journey::check_work() const {
                      ? "git log --all --format= --name-only; find .drudge -path '*/parked/*' -printf '%f\\n'"
                      : "git ls-tree --name-only main"));
   int files = 0;
-  for (const std::string& line : lines_in_runs(*world_, "stream.jsonl")) {
+  Strings said = lines_in_runs(*world_, "stream.jsonl");
+  if (!route_.has_sandbox)
+    std::ranges::copy(lines(read_file(world_->scratch() / "made")), std::back_inserter(said));
+  for (const std::string& line : said) {
     if (!line.starts_with("made ")) continue;
     ++files;
     CAPTURE(line, held);
@@ -178,10 +190,11 @@ void Journey::check_cost() const {
     CHECK(reports == std::ranges::count_if(lines_in_runs(*world_, "stream.jsonl"),
                                            [](const std::string& line) { return contains(line, "usage"); }));
   }
+  CHECK(value("SELECT max(cost_usd) FROM sessions") == std::to_string(cost_of_a_run));
   CHECK(value("SELECT sum(cost_usd) FROM sessions") == spent);
   CHECK(value("SELECT sum(cost_usd) FROM usage_totals") == spent);
   CHECK(value("SELECT group_concat(DISTINCT cost_usd) FROM sessions WHERE outcome = 'finished' AND kind != "
-              "'check'") == std::to_string(cost_of_a_run));
+              "'check' AND task_id = 'T-1'") == std::to_string(cost_of_a_run));
 }
 
 void Journey::check_strays() const {

@@ -17,6 +17,8 @@ struct Route {
   bool has_daemon = false;
   bool has_forge = false;
   bool has_sandbox = false;
+  // Another Task has left the Drudger at the base.
+  bool is_warm = false;
   // The agent fails once, so that its work is parked and resumed.
   bool stumbles = false;
   // The base moves before the decision, so that the merge is checked again.
@@ -39,6 +41,7 @@ class Journey {
  private:
   std::shared_ptr<World> make_world();
   std::string value(const std::string& query) const;
+  std::string of_task(const std::string& columns) const;
   void drudge(const Strings& arguments);
   void step();
   void check_work() const;

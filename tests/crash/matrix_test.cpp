@@ -14,6 +14,7 @@ namespace {
 
 const Route by_commands{.name = "commands", .stumbles = true, .base_moves = true};
 const Route by_daemon{.name = "daemon", .has_daemon = true};
+const Route in_warm_drudger{.name = "warm", .has_daemon = true, .is_warm = true};
 const Route on_forge{.name = "forge", .has_daemon = true, .has_forge = true};
 const Route on_forge_by_commands{.has_forge = true};
 const Route in_sandbox{.name = "sandbox", .has_sandbox = true, .stumbles = true};
@@ -129,6 +130,10 @@ TEST_CASE("a task that the daemon drives survives a kill at each point", "[local
   kill_at_each_point(by_daemon, {"command", "daemon", "worker", "outer", "inner", "harness"});
 }
 
+TEST_CASE("a task in a warm drudger survives a kill at each point", "[local][daemon]") {
+  kill_at_each_point(in_warm_drudger, {"daemon", "worker", "outer", "inner", "harness"});
+}
+
 TEST_CASE("a task on a forge survives a kill at each point", "[forge][daemon]") {
   kill_at_each_point(on_forge, {"daemon", "worker"});
 }
@@ -143,6 +148,14 @@ TEST_CASE("a task in a container survives a kill at each point", "[engine]") {
 
 TEST_CASE("a task survives the failure of each git call", "[local]") {
   fail_each_git_call(by_commands, "git failures");
+}
+
+TEST_CASE("a task that the daemon drives survives the failure of each git call", "[local][daemon]") {
+  fail_each_git_call(in_warm_drudger, "git failures under the daemon");
+}
+
+TEST_CASE("a task in a sandbox survives the failure of each git call", "[sandbox]") {
+  fail_each_git_call({.has_sandbox = true}, "git failures in a sandbox");
 }
 
 TEST_CASE("a task on a forge survives the failure of each git call", "[forge]") {

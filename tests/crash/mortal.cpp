@@ -59,7 +59,7 @@ Strings names_of_rows(const Ledger& ledger, const std::string& table, const std:
 std::string name_of_transaction(const Ledger& ledger) {
   for (const auto& [table, name] : std::initializer_list<std::pair<const char*, const char*>>{
            {"events", "nullif(type, 'work.updated')"},
-           {"events", "'phase ' || (SELECT phase FROM tasks)"},
+           {"events", "'phase ' || (SELECT phase FROM tasks WHERE id = 'T-1')"},
            {"effects", "substr(key, 1, instr(key, ':') - 1) || ' ' || state"},
            {"kept", "'kept work'"},
            {"sessions", "iif(cost_usd > 0, 'usage', NULL)"},
