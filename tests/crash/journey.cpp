@@ -65,8 +65,9 @@ Journey::Journey(Route route, Blow blow)
 
 std::shared_ptr<World> Journey::make_world() {
   const std::string agent = agent_for(route_, blow_, trap_);
-  const std::string settings = fmt::format("merge.policy = '{}'\n[[repositories]]\nverify = ['{} ls work-*']",
-                                           route_.has_daemon ? "auto" : "manual", leaves_a_stray);
+  const std::string settings =
+      fmt::format("merge.policy = '{}'\n[[repositories]]\nverify = ['{} ls work-*']",
+                  route_.has_daemon && !route_.has_forge ? "auto" : "manual", leaves_a_stray);
   if (route_.has_forge) {
     auto hosted = std::make_shared<Hosted>("github", agent, "forge.checks_grace = '1ms'\n" + settings);
     forge_ = &hosted->forge;
@@ -115,7 +116,11 @@ void Journey::step() {
     if (resumes_ > (blow_.harm == harm::failure ? 1 : 0)) FAIL(story_);
     return drudge({"task", "resume", "T-1", "--wait"});
   }
-  if (route_.has_daemon) return void(poll(nullptr, 0, 20));
+  // On a forge the user decides once the status comment is there, which a quicker merge would do without.
+  const bool may_decide =
+      phase == "awaiting_decision" &&
+      !value("SELECT 1 FROM effects WHERE key LIKE 'status:%' AND state = 'published'").empty();
+  if (route_.has_daemon && !may_decide) return void(poll(nullptr, 0, 20));
   if (phase == "inbox" || phase == "queued") return drudge({"task", "run", "T-1", "--wait"});
   if (phase == "awaiting_decision") {
     if (route_.base_moves)
@@ -154,6 +159,7 @@ void Journey::check_work() const {
     const std::vector<Seen> pulls = forge_->pulls();
     REQUIRE(pulls.size() == 1);
     CHECK(pulls.front().state == "merged");
+    CHECK(pulls.front().comments.size() == 1);
     world_->sh(shell_words({"git", "pull", "-q", "--ff-only", forge_->git_url_for("maintainer"), "main"}));
   }
   CHECK(world_->sh("git status --porcelain --untracked-files=no; find .git -maxdepth 1 -name '*.lock'")
