@@ -13,6 +13,9 @@ const fs::path built = DRUDGE_BUILD_DIR "/tests/plugin";
 
 std::string test_plugin(const std::string& name) { return built / ("drudge-" + name + ".so"); }
 
+// In a sanitized build, ASan would take a crash that the test is after for a finding of its own.
+void expect_crashes(World& world) { world.env["ASAN_OPTIONS"] = "handle_segv=0:handle_sigbus=0"; }
+
 Answer check(const World& world, const std::string& file, Strings flags = {}) {
   flags.insert(flags.begin(), {"plugin", "check", file});
   return world.drudge(flags);
@@ -124,6 +127,7 @@ TEST_CASE("every bundled plugin passes its check, and each harness on its record
 
 TEST_CASE("a broken plugin of each kind fails its check, and a crash or a hang is a report") {
   World world;
+  expect_crashes(world);
   world.sh(
       R"(mkdir runs; for how in segv exit fail typo; do printf 'spend\r\n%s\r\n' $how > runs/$how.jsonl; done
               echo spend | tee runs/sound.jsonl > runs/dear.jsonl; echo '{"tokens": 8}' > runs/dear.expect)");
@@ -168,7 +172,8 @@ TEST_CASE("a broken plugin of each kind fails its check, and a crash or a hang i
 }
 
 TEST_CASE("a plugin that is cut short is named by plugin list and doctor, even when it is in use") {
-  const World world;
+  World world;
+  expect_crashes(world);
   const fs::path file = world.home() / "plugins/drudge-agent-command.so";
   fs::create_directories(file.parent_path());
   write_file(file, read_file(DRUDGE_BUILD_DIR "/plugins/drudge-agent-command.so").substr(0, 20'000));
