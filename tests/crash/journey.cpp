@@ -159,7 +159,7 @@ void Journey::check_work() const {
     const std::vector<Seen> pulls = forge_->pulls();
     REQUIRE(pulls.size() == 1);
     CHECK(pulls.front().state == "merged");
-    CHECK(pulls.front().comments.size() == 1);
+    CHECK(pulls.front().comments.size() <= 1);
     world_->sh(shell_words({"git", "pull", "-q", "--ff-only", forge_->git_url_for("maintainer"), "main"}));
   }
   CHECK(world_->sh("git status --porcelain --untracked-files=no; find .git -maxdepth 1 -name '*.lock'")

@@ -101,7 +101,7 @@ Program failing(const Program& program) {
 }
 
 // Some linkers also send the calls here that `run_program` makes from its own file.
-bool is_in_run = false;
+thread_local bool is_in_run = false;
 
 }  // namespace
 
