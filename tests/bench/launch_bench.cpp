@@ -72,6 +72,19 @@ TEST_CASE("an agent starts within twice the bare git commands, and 1.1 times on 
   }
 }
 
+TEST_CASE("task run starts a task that is there within 3 times the bare git commands", "[launch]") {
+  const Warm world{100};
+  const Trial ours = [&] {
+    world.move_base();
+    const std::string task = world.add("Work");
+    const double taken = until_begun(world, {World::program(), "task", "run", task});
+    world.wait_for_state("REVIEW/no_changes", task);
+    wait_until([&] { return processes_of(world, "internal").empty(); });
+    return taken;
+  };
+  compare("task run, 100 files, base moved", ours, "bare git", [&] { return world.bare_git(); }, 3);
+}
+
 TEST_CASE("a queued agent starts within a fifth of pueue's time", "[launch]") {
   Warm world{100};
   const Pueue pueue{world};
